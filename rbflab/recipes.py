@@ -1,0 +1,32 @@
+"""Named models, and the one home of tuned settings. tools/search.py chose them on validation digits."""
+
+from typing import Any
+
+from sklearn.pipeline import make_pipeline
+
+from rbflab.features import StrokeFeatures
+from rbflab.network import GaussianClassifier, RBFNetwork
+
+_RECIPES = {
+    "textbook": lambda: RBFNetwork(
+        30, centers="kmeans", shape="full", reg=0.05, width=1.0, n_components=None, ridge=0.0
+    ),
+    "gaussian": lambda: GaussianClassifier(),
+    "pixels": lambda: RBFNetwork(
+        600, shape="full", shrink=0.3, width=2.0, output="normalized", n_components=60, ridge=0.1
+    ),
+    "strokes": lambda: make_pipeline(StrokeFeatures(), RBFNetwork(2000, n_components=120)),
+}
+
+
+def recipe(name: str) -> Any:
+    """Return an unfitted scikit-learn estimator.
+
+    "textbook"  30 k-means kernels with full covariances, and least squares with a bias; it fails on MNIST
+    "gaussian"  the Gaussian classifier
+    "pixels"    an RBFNetwork tuned for MNIST that knows nothing of image geometry
+    "strokes"   StrokeFeatures, then an RBFNetwork tuned for them
+    """
+    if name not in _RECIPES:
+        raise ValueError(f"Unknown recipe {name!r}. Use one of {[*_RECIPES]}.")
+    return _RECIPES[name]()

@@ -1,0 +1,59 @@
+"""Choose the recipes' settings: python tools/search.py [default] [pixels] [strokes]
+
+Trains on 50,000 digits and scores on the other 10,000; the test set is never loaded. Starting from the first
+value of each setting, it tries one setting at a time and keeps a value only if it saves more than MARGIN errors.
+The largest k and n_components are what the benchmark's time targets allow. It takes about 15 minutes.
+"""
+
+import sys
+
+import numpy as np
+
+from rbflab import RBFNetwork, StrokeFeatures, load_mnist
+
+MARGIN = 2
+SEARCHES: dict[str, dict[str, list]] = {
+    "default": {"ridge": [1e-3, 1e-5, 1e-1], "shrink": [1.0, 0.1, 10.0]},
+    "pixels": {
+        "shape": ["full"],
+        "output": ["normalized"],
+        "k": [600, 300],
+        "n_components": [60, 40, 50],
+        "shrink": [0.3, 0.1, 0.6],
+        "width": [2.0, 1.5, 3.0, 4.0],
+        "ridge": [0.1, 0.001, 1.0],
+    },
+    "strokes": {
+        "k": [2000, 2500],
+        "n_components": [120, 80, 160],
+        "shrink": [1.0, 10.0],
+        "ridge": [1e-3, 1e-4, 1e-2],
+    },
+}
+
+
+def search(name: str) -> None:
+    digits = load_mnist(n_val=10_000, n_test=0)
+    X, X_val = digits.X_train, digits.X_val
+    if name == "strokes":
+        X, X_val = StrokeFeatures().transform(X), StrokeFeatures().transform(X_val)
+
+    def errors(settings: dict) -> int:
+        count = int(np.sum(RBFNetwork(**settings).fit(X, digits.y_train).predict(X_val) != digits.y_val))
+        print(f"{name}: {count:4} errors with {settings}", flush=True)
+        return count
+
+    best = {setting: values[0] for setting, values in SEARCHES[name].items()}
+    fewest = errors(best)
+    for setting, values in SEARCHES[name].items():
+        for value in values[1:]:
+            if (count := errors(best | {setting: value})) < fewest - MARGIN:
+                best, fewest = best | {setting: value}, count
+    print(f"{name}: chose {best}, {fewest} errors in 10,000\n")
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(SEARCHES):
+        sys.exit(f"No search is called {unknown.pop()!r}. Choose from {[*SEARCHES]}.")
+    for name in sys.argv[1:] or SEARCHES:
+        search(name)
