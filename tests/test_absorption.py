@@ -1,0 +1,211 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import linear_model as lm
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.decomposition import PCA
+from sklearn.exceptions import NotFittedError
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, PowerTransformer, RobustScaler, StandardScaler
+from sklearn.svm import SVR, LinearSVC
+
+from rbflab.absorption import absorb, absorb_binary_input, absorb_binary_output, absorb_input, absorb_output
+from rbflab.equivalence import check_equivalence
+from rbflab.mlp import MLP, Layer, Scaling
+from rbflab.network import GaussianClassifier, RBFNetwork
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+RNG = np.random.default_rng(0)
+NOISE = RNG.normal(size=(90, 3))
+X = np.column_stack([NOISE * [0.01, 5, 800] + [1, -40, 4000], NOISE[:, 0] > 0, np.full(90, 0.1)])
+FAR = X + RNG.normal(size=X.shape) * [0.05, 25, 4000, 1, 1]  # well outside the training range
+Y = np.column_stack([500 + 30 * NOISE[:, 0] * NOISE[:, 1], 0.01 * NOISE[:, 2] + 2])
+LABELS = np.array(["gato", "cão", "pato"])[NOISE.argmax(axis=1)]
+
+SCALERS = [
+    *([StandardScaler(with_mean=a, with_std=b)] for a in (True, False) for b in (True, False)),
+    *([RobustScaler(with_centering=a, with_scaling=b)] for a in (True, False) for b in (True, False)),
+    [RobustScaler(unit_variance=True, quantile_range=(10, 90))],
+    [MinMaxScaler(feature_range=(-3, 2))],
+    [MaxAbsScaler()],
+    [StandardScaler(copy=False)],
+    [MinMaxScaler(), "passthrough", make_pipeline(RobustScaler(), MaxAbsScaler())],
+]
+
+
+def assert_absorbs(model, rows=FAR):
+    """Judge by the models' own methods, so that a fault in check_equivalence cannot hide one in absorb."""
+    before = pickle.dumps(model)
+    absorbed = absorb(model)
+    assert pickle.dumps(model) == before
+    assert not isinstance(absorbed, Pipeline | TransformedTargetRegressor)
+    for method in ("predict", "decision_function", "predict_proba"):
+        if hasattr(model, method):
+            expected, found = getattr(model, method)(rows.copy()), getattr(absorbed, method)(rows)
+            assert found.shape == expected.shape
+            if expected.dtype.kind == "f":
+                np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-8)
+            else:
+                np.testing.assert_array_equal(found, expected)
+    assert check_equivalence(model, absorbed, rows).verdict == "equal"
+    return absorbed
+
+
+def test_the_four_rules_on_a_case_worked_by_hand():
+    w, b, mu, sigma = np.array([[2.0]]), np.array([1.0]), np.array([10.0]), np.array([4.0])
+    assert [a.item() for a in absorb_input(w, b, mu, sigma)] == [0.5, -4]
+    assert [a.item() for a in absorb_binary_input(w, b)] == [4, -1]
+    assert [a.item() for a in absorb_output(w, b, mu, sigma)] == [8, 14]
+    u, Y = absorb_binary_output(w, b).forward(np.array([[-1], [-0.5], [3]]))
+    assert (u.ravel().tolist(), Y.ravel().tolist()) == ([-1, 0, 7], [0, 1, 1])
+
+
+@pytest.mark.parametrize("hidden", [(), (3,), (4, 2)])
+def test_one_network_mixes_all_four_cases(hidden):
+    net = MLP.train(X, np.column_stack([Y[:, 0], NOISE[:, 1] > 0, Y[:, 1]]), hidden, decay=0.01)
+    raw = assert_absorbs(net)
+    assert raw.input_scaling is None and raw.output_scaling is None
+    assert raw.layers[-1].activation == ["identity", "step", "identity"]
+    np.testing.assert_allclose(raw.layers[0].w[:, 3][1], 2 * net.layers[0].w[:, 3][1])
+    if hidden:
+        np.testing.assert_array_equal(raw.layers[-1].w[1], net.layers[-1].w[1])
+        np.testing.assert_allclose(raw.signals(FAR)["u1"], net.signals(FAR)["u1"], atol=1e-10)
+    np.testing.assert_array_equal(absorb(raw).predict(FAR), raw.predict(FAR))
+
+
+@pytest.mark.parametrize("scalers", SCALERS, ids=str)
+@pytest.mark.parametrize(
+    ("last", "target"),
+    [
+        (lm.Ridge(), Y),
+        (MLPRegressor(hidden_layer_sizes=(4, 3), max_iter=3, random_state=0), Y[:, 0]),
+        (MLPClassifier((4,), "tanh", max_iter=3, random_state=0), LABELS),
+        (RBFNetwork(k=6), LABELS),
+        (GaussianClassifier(), LABELS),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_every_scaler_and_flag(scalers, last, target):
+    assert_absorbs(make_pipeline(*scalers, last).fit(X.copy(), target))
+
+
+@pytest.mark.parametrize("target", [LABELS, LABELS == "gato"], ids=["three classes", "two classes"])
+@pytest.mark.parametrize(
+    "last",
+    [
+        lm.LogisticRegression(),
+        lm.LogisticRegression(fit_intercept=False),
+        lm.RidgeClassifier(),
+        lm.SGDClassifier(random_state=0),
+        LinearSVC(),
+        MLPClassifier((4,), "logistic", max_iter=3, random_state=0),
+        GaussianClassifier(reg=0.1),
+        *(
+            RBFNetwork(k=6, shape=shape, output=output, n_components=n_components)
+            for shape in ("full", "diagonal", "spherical")
+            for output in ("bump", "normalized", "density", "log_density")
+            for n_components in (None, 2)
+        ),
+    ],
+    ids=str,
+)
+def test_every_classifier(last, target):
+    model = make_pipeline(StandardScaler(), last).fit(X, target)
+    np.testing.assert_array_equal(assert_absorbs(model).classes_, model.classes_)
+    assert_absorbs(model, X)
+
+
+@pytest.mark.parametrize("target", [Y[:, 0], Y], ids=["one output", "two outputs"])
+@pytest.mark.parametrize("transformer", [None, MinMaxScaler(), make_pipeline(RobustScaler(), MinMaxScaler())])
+@pytest.mark.parametrize(
+    "last",
+    [
+        lm.LinearRegression(fit_intercept=False),
+        lm.Lasso(0.01),
+        MLPRegressor(hidden_layer_sizes=(4,), max_iter=3, random_state=0),
+        MLPRegressor(hidden_layer_sizes=(), max_iter=3, random_state=0),
+    ],
+    ids=str,
+)
+def test_a_scaled_target_inside_or_outside_the_pipeline(last, transformer, target):
+    outside = TransformedTargetRegressor(make_pipeline(MinMaxScaler(), last), transformer=transformer)
+    inside = make_pipeline(MinMaxScaler(), TransformedTargetRegressor(last, transformer=transformer))
+    assert_absorbs(outside.fit(X, target))
+    assert_absorbs(inside.fit(X, target))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:sklearn")
+@pytest.mark.parametrize(
+    "last",
+    [lm.PoissonRegressor(), lm.TweedieRegressor(power=1.5), MLPRegressor(loss="poisson", max_iter=2)],
+    ids=str,
+)
+def test_a_poisson_output_absorbs_its_inputs_but_not_its_target(last):
+    assert_absorbs(make_pipeline(StandardScaler(), last).fit(X, Y[:, 1]))
+    with pytest.raises(ValueError, match=r"'regressor'.*Poisson.*not affine"):
+        absorb(TransformedTargetRegressor(last, transformer=MaxAbsScaler()).fit(X, Y[:, 1]))
+
+
+def test_error_bars_in_scaled_units_do_not_survive():
+    raw = assert_absorbs(make_pipeline(StandardScaler(), lm.BayesianRidge()).fit(X, Y[:, 0]))
+    with pytest.raises(AttributeError):
+        raw.predict(X, return_std=True)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("last", [lm.LogisticRegression(), RBFNetwork(k=4), GaussianClassifier()], ids=str)
+def test_column_names_carry_over(last):
+    table = pd.DataFrame(X, columns=list("abcde"))
+    raw = assert_absorbs(make_pipeline("passthrough", StandardScaler(), last).fit(table, LABELS), table)
+    assert raw.feature_names_in_.tolist() == list("abcde")
+    with pytest.raises(ValueError, match="same order"):
+        raw.predict(table[list("edcba")])
+
+
+def test_a_float32_model_comes_back_in_float64():
+    model = make_pipeline(MinMaxScaler(), MLPClassifier((4,), max_iter=3, random_state=0))
+    raw = assert_absorbs(model.fit(X.astype(np.float32), LABELS))
+    assert model[-1].coefs_[0].dtype == np.float32
+    assert {array.dtype.name for array in raw.coefs_ + raw.intercepts_} == {"float64"}
+
+
+def test_a_sphere_becomes_an_ellipse_about_the_raw_centre():
+    model = make_pipeline(StandardScaler(), RBFNetwork(k=3, shape="spherical", n_components=None))
+    scaler, scaled = model.fit(X, LABELS)[0], model[1].layer_.kernels_
+    raw = absorb(model).layer_.kernels_
+    np.testing.assert_allclose(raw.centers, scaler.inverse_transform(scaled.centers))
+    np.testing.assert_allclose(raw.covariance(1), scaled.covariance(1)[0, 0] * np.diag(scaler.scale_**2))
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (Pipeline([("squash", MinMaxScaler(clip=True)), ("fit", lm.Ridge())]), "'squash'.*clip=False"),
+        (Pipeline([("squash", MaxAbsScaler(clip=True)), ("fit", lm.Ridge())]), "'squash'.*clip=False"),
+        (make_pipeline(StandardScaler(), PCA(2), lm.Ridge()), "'pca'.*not a StandardScaler"),
+        (make_pipeline(StandardScaler(), SVR(kernel="linear")), "'svr'.*only an MLP"),
+        (make_pipeline(StandardScaler(), lm.RANSACRegressor(random_state=0)), "'ransacregressor'"),
+        (TransformedTargetRegressor(func=np.log, inverse_func=np.exp), "'func'.*affine"),
+        (TransformedTargetRegressor(transformer=PowerTransformer()), "'transformer'.*PowerTransformer"),
+    ],
+)
+def test_what_cannot_be_absorbed_is_refused_by_name(model, message):
+    with pytest.raises(ValueError, match=message):
+        absorb(model.fit(X, Y[:, 1]))
+
+
+def test_a_curved_output_cannot_absorb_a_scaling():
+    with pytest.raises(ValueError, match="identity or tanh"):
+        absorb(MLP([Layer([[1]], [0], "relu")], None, Scaling([1], [2])))
+
+
+@pytest.mark.parametrize(
+    "model", [make_pipeline(StandardScaler(), lm.Ridge()), RBFNetwork(), TransformedTargetRegressor()]
+)
+def test_an_unfitted_model_is_told_to_fit(model):
+    with pytest.raises(NotFittedError):
+        absorb(model)

@@ -1,0 +1,172 @@
+"""The verdict must be honest both ways: right is never "different", and wrong always is."""
+
+from copy import deepcopy
+
+import numpy as np
+import pytest
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+
+from rbflab.absorption import absorb
+from rbflab.equivalence import check_equivalence
+from rbflab.mlp import MLP, Layer, Scaling
+from rbflab.network import GaussianClassifier, RBFNetwork
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+KINDS = ["ours", "ridge", "regressor", "logistic", "classifier", "rbf", "gaussian"]
+
+
+def random_case(kind, seed, wild, dtype=np.float64):
+    """Return a fitted model and raw rows. Wild data has scales of 1e-6 to 1e6 and a constant column."""
+    rng = np.random.default_rng(seed)
+    d, hidden = rng.integers(1, 6), tuple(rng.integers(2, 5, size=rng.integers(3)))
+
+    def raw(columns):
+        sigma = 10 ** rng.uniform(*((-6, 6) if wild else (-2, 3)), columns)
+        offset = 10 ** rng.uniform(-1, 6 if wild else 2, columns) * rng.choice([-1, 1], columns)
+        return sigma * (offset + rng.normal(size=(60, columns)))
+
+    X, Y, labels = raw(d), raw(2), np.arange(60) % rng.integers(2, 5)
+    if wild:
+        X = np.column_stack([X, np.full(60, 10 ** rng.uniform(-6, 6))])
+    X = X.astype(dtype)
+    scaler = [StandardScaler, MinMaxScaler, RobustScaler, MaxAbsScaler][seed % (4 if wild else 3)]
+    if kind == "ours":
+        sizes = [X.shape[1], *hidden, 2]
+        layers = [
+            Layer(
+                rng.normal(size=(n, m)),
+                rng.normal(size=n),
+                "tanh" if i < len(hidden) else ["identity", "tanh"],
+            )
+            for i, (m, n) in enumerate(zip(sizes, sizes[1:], strict=False))
+        ]
+        return MLP(layers, Scaling.of(X), Scaling.of(np.column_stack([Y[:, 0], labels > 0]))).astype(dtype), X
+    settings = {"hidden_layer_sizes": hidden, "activation": "tanh", "max_iter": 2, "random_state": 0}
+    if kind in ("ridge", "regressor"):
+        inner = make_pipeline(scaler(), Ridge() if kind == "ridge" else MLPRegressor(**settings))
+        return TransformedTargetRegressor(inner, transformer=scaler()).fit(X, Y), X
+    last = {
+        "logistic": LogisticRegression(),
+        "classifier": MLPClassifier(**settings),
+        "gaussian": GaussianClassifier(),
+        "rbf": RBFNetwork(
+            k=5,
+            shape=str(rng.choice(["full", "diagonal", "spherical"])),
+            output=str(rng.choice(["bump", "normalized", "density", "log_density"])),
+            n_components=[None, 1][rng.integers(2)],
+        ),
+    }[kind]
+    return make_pipeline(scaler(), last).fit(X, labels), X
+
+
+def weights_of(model):
+    if isinstance(model, MLP):
+        return [array for layer in model.layers for array in (layer.w, layer.b)]
+    if hasattr(model, "layer_"):
+        return [model.layer_.kernels_.centers, *([model.W_, model.w0_] if hasattr(model, "W_") else [])]
+    return model.coefs_ + model.intercepts_ if hasattr(model, "coefs_") else [model.coef_, model.intercept_]
+
+
+@pytest.mark.filterwarnings("ignore::scipy.linalg.LinAlgWarning")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_right_absorption_is_never_different(kind, dtype):
+    for seed in range(24):
+        model, X = random_case(kind, seed, wild=True, dtype=dtype)
+        raw = absorb(model).astype(dtype) if kind == "ours" else absorb(model)
+        for rows in (X, X[:1], 3 * X):
+            assert check_equivalence(model, raw, rows).verdict != "different", seed
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_on_ordinary_data_right_is_equal_and_a_thousandth_in_any_weight_is_different(kind):
+    for seed in range(4):
+        model, X = random_case(kind, seed, wild=False)
+        raw = absorb(model)
+        assert check_equivalence(model, raw, X).ok
+        for array in weights_of(raw):
+            for index in zip(*np.nonzero(array), strict=True):
+                right = array[index]
+                array[index] *= 1.001
+                assert check_equivalence(model, raw, X).verdict == "different", (seed, index)
+                array[index] = right
+
+
+def one_unit(mu):
+    net = MLP([Layer([[0.7]], [0.1]), Layer([[2]], [0.3], "identity")], Scaling([mu], [1.3]))
+    return net, mu + np.linspace(-2, 2, 50)[:, None]
+
+
+@pytest.mark.parametrize(
+    ("mu", "dtype", "verdict"),
+    [
+        (1, np.float32, "equal"),
+        (1e6, np.float64, "equal"),
+        (1e6, np.float32, "precision lost"),
+        (1e14, np.float64, "precision lost"),
+    ],
+)
+def test_precision_goes_with_the_dtype_and_the_mean(mu, dtype, verdict):
+    net, X = one_unit(mu)
+    report = check_equivalence(net, absorb(net).astype(dtype), X)
+    assert (report.verdict, report.ok, bool(report)) == (verdict, verdict == "equal", verdict == "equal")
+
+
+def test_round_off_is_no_excuse_for_a_wrong_bias():
+    net, X = one_unit(1e6)
+    raw = absorb(net)
+    raw.layers[0].b[:] = 0.1 - 1e6 / 1.3  # the formula that drops w
+    assert check_equivalence(net, raw.astype(np.float32), X).verdict == "different"
+
+
+def test_a_large_output_mean_does_not_hide_lost_precision():
+    net, X = one_unit(0)
+    net.output_scaling = Scaling([1e6], [1])
+    assert check_equivalence(net, absorb(net).astype(np.float32), X).verdict == "precision lost"
+
+
+def test_the_report_says_where_the_gap_starts_and_how_large_it_is():
+    net, X = one_unit(5)
+    raw = absorb(net)
+    raw.layers[1].b += 0.25
+    report = check_equivalence(net, raw, X)
+    assert report.max_error == pytest.approx(0.25)
+    assert repr(report).splitlines() == [
+        "different: there is a gap that round-off cannot explain",
+        "  u1      equal           largest gap under 1e-09",
+        "  z1      equal           largest gap under 1e-09",
+        "  Y       different       largest gap 0.25",
+    ]
+
+
+def test_a_decision_that_flips_on_a_tie_is_lost_precision_and_a_missing_step_is_different():
+    net = MLP([Layer([[1]], [0])], Scaling([0.5], [1]), Scaling([0.5], [0.5]))
+    raw = absorb(net)
+    raw.layers[0].b -= 2e-16
+    assert check_equivalence(net, raw, [[0.5], [3]]).verdict == "precision lost"
+    raw.layers[0].activation = ["tanh"]
+    assert check_equivalence(net, raw, [[-3], [3]]).verdict == "different"
+
+
+def test_scores_count_as_well_as_labels():
+    model, X = random_case("logistic", 0, wild=False)
+    louder, renamed = absorb(model), absorb(model)
+    louder.coef_, louder.intercept_ = 2 * louder.coef_, 2 * louder.intercept_
+    renamed.classes_ = renamed.classes_[::-1]
+    for wrong, verdicts in [(louder, ["different", "equal"]), (renamed, ["equal", "different"])]:
+        assert [signal.verdict for signal in check_equivalence(model, wrong, X).signals.values()] == verdicts
+
+
+def test_another_shape_a_refit_and_a_nan_are_different():
+    net, X = one_unit(5)
+    broken = absorb(net)
+    broken.layers[0].w[:] = np.nan
+    assert check_equivalence(net, broken, X).verdict == "different"
+    assert check_equivalence(net, MLP([Layer([[1]], [0])]), X).verdict == "different"
+    model, X = random_case("rbf", 0, wild=False)
+    assert check_equivalence(model, deepcopy(model[-1]).fit(X, model.predict(X)), X).verdict == "different"
