@@ -1,0 +1,7 @@
+"""The lessons' pictures and explorers. Each submodule serves one lesson; these names serve them all."""
+
+from rbflab.explore._exercises import check
+from rbflab.explore._explorer import Explorer, choice, slider, switch
+from rbflab.explore._figures import figure, show, show_digits
+
+__all__ = ["Explorer", "check", "choice", "figure", "show", "show_digits", "slider", "switch"]

@@ -1,0 +1,256 @@
+"""Lessons 0 and 1: an RBF network in two dimensions."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+
+from rbflab import Kernels, estimate_kernels, kmeans, least_squares
+from rbflab._types import Array
+from rbflab.explore._explorer import Explorer, slider
+from rbflab.explore._figures import BLUE, CLASS_COLORS, CLASS_MARKERS, GREY, INK, RED, _Picture, figure, show
+
+_EDGE = 3.4
+_TICKS = np.linspace(-_EDGE, _EDGE, 90)
+_GRID = np.stack(np.meshgrid(_TICKS, _TICKS), axis=-1).reshape(-1, 2)
+_REG = 0.01
+
+
+def spirals(n: int = 300, random_state: int = 0) -> tuple[Array, Array]:
+    """Return n points X (n, 2) on three noisy spiral arms, and each point's arm y (n,)."""
+    rng = np.random.default_rng(random_state)
+    y = np.arange(n) % 3
+    radius = rng.uniform(0.3, 3.0, n)
+    angle = 2 * np.pi * y / 3 + 1.5 * radius
+    X = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    return X + rng.normal(0, 0.15, X.shape), y
+
+
+def show_points(X: Array, y: Array) -> _Picture:
+    fig, ax = figure(height=300)
+    _frame(ax, "")
+    ax.set(xlabel="$x_1$", ylabel="$x_2$", xticks=[-3, 0, 3], yticks=[-3, 0, 3])
+    _points(ax, X, y)
+    ax.legend(loc="center left", bbox_to_anchor=(1.02, 0.5), markerscale=2)
+    return show(
+        fig, "Three classes of points, drawn as circles, squares and triangles, on interleaved spiral arms."
+    )
+
+
+def show_diagram() -> _Picture:
+    fig, ax = figure(height=290)
+    ax.set(xlim=(0, 12), ylim=(-2.1, 2.1))
+    ax.set_axis_off()
+    layers = [
+        (1.2, ["$x_1$", "$x_2$"]),
+        (5.0, ["$h_1$", "$h_2$", "⋮", "$h_K$"]),
+        (8.8, ["$f_0$", "$f_1$", "$f_2$"]),
+    ]
+    nodes = [
+        [(x, 0.8 * ((len(names) - 1) / 2 - i) + 0.45, name) for i, name in enumerate(names)]
+        for x, names in layers
+    ]
+    for left, right, color in [(nodes[0], nodes[1], GREY), (nodes[1], nodes[2], BLUE)]:
+        lines = [[a[:2], b[:2]] for a in left for b in right if "⋮" not in (a[2], b[2])]
+        ax.add_collection(LineCollection(lines, colors=color, linewidths=0.9))
+    for x, y, name in sum(nodes, []):
+        box = {"boxstyle": "circle", "facecolor": "white", "edgecolor": "white" if name == "⋮" else INK}
+        ax.text(x, y, name, size=13, ha="center", va="center", bbox=box)
+    ax.annotate(
+        "largest\noutput wins", (9.3, 0.45), (10.3, 0.45), va="center", arrowprops={"arrowstyle": "<-"}
+    )
+    for x, words in [
+        (1.2, "Input\na point"),
+        (5.0, "Hidden layer\nhow near is the point to each of $K$ centres?"),
+        (8.8, "Readout\none weighted sum per class"),
+    ]:
+        ax.text(x, -1.35, words, ha="center", va="top")
+    ax.text(6.9, 1.75, "weights $W$", color=BLUE, ha="center")
+    return show(
+        fig, "A diagram: two inputs feed K kernels, and weights W join the kernels to three class outputs."
+    )
+
+
+def show_shapes(points: Array) -> _Picture:
+    """Fit one kernel of each shape to the same points."""
+    fig, axes = figure(1, 3, height=280)
+    origin = points.mean(axis=0)
+    for ax, shape in zip(axes, ["spherical", "diagonal", "full"], strict=True):
+        kernel = estimate_kernels(3 * (points - origin), np.zeros(len(points)), shape, 9 * _REG)
+        _frame(ax, f"{shape.capitalize()} covariance")
+        _map(ax, np.exp(-kernel.mahalanobis(_GRID) / 2), cmap="Blues", vmin=0, vmax=1.3)
+        ax.plot(*(3 * (points - origin)).T, ".", color=INK, ms=4)
+        _ellipses(ax, kernel, 1.0)
+    return show(
+        fig, "One slanted cluster under three kernels: a circle, an upright ellipse and a tilted ellipse."
+    )
+
+
+def show_activations(X: Array, y: Array, kernels: Kernels) -> _Picture:
+    fig, (left, right) = figure(1, 2, height=320, width_ratios=[1, 1.5])
+    _frame(left, "The kernels")
+    _points(left, X, y, alpha=0.45)
+    _ellipses(left, kernels, 1.0)
+    for k, center in enumerate(kernels.centers):
+        left.text(*center, str(k), ha="center", va="center", weight="bold")
+    order = np.lexsort([np.hypot(*X.T), y])
+    H = np.exp(-kernels.mahalanobis(X[order]) / 2)
+    image = right.imshow(H, cmap="Blues", aspect="auto", vmin=0, vmax=1, interpolation="nearest")
+    ends = np.cumsum(np.bincount(y))
+    right.hlines(ends[:-1] - 0.5, -0.5, H.shape[1] - 0.5, color=INK, lw=0.8)
+    right.set_yticks(ends - np.bincount(y) / 2, [f"class {j}" for j in range(len(ends))])
+    right.set(
+        title="$H$: one row per point, centre to tip of each arm", xlabel="kernel", xticks=range(H.shape[1])
+    )
+    fig.colorbar(image, label="activation")
+    return show(
+        fig,
+        "Numbered ellipses cover the spirals. In the matrix H beside them, each row has one or two dark cells.",
+    )
+
+
+def show_outputs(kernels: Kernels, W: Array, w0: Array) -> _Picture:
+    fig, axes = figure(1, 4, height=265)
+    f = np.exp(-kernels.mahalanobis(_GRID) / 2) @ W + w0
+    for j, ax in enumerate(axes[:3]):
+        _frame(ax, f"Output $f_{j}$")
+        image = _map(ax, f[:, j], cmap="viridis", vmin=-0.2, vmax=1.2)
+    fig.colorbar(image, ax=axes[:3], location="bottom", ticks=[0, 0.5, 1], shrink=0.4, aspect=25)
+    _frame(axes[3], "The largest of the three")
+    _regions(axes[3], f)
+    for j, center in enumerate(kernels.centers[W.argmax(axis=0)]):
+        axes[3].text(*center, str(j), ha="center", va="center", weight="bold")
+    return show(
+        fig, "Three maps, each bright along one spiral arm, and the decision regions that they make together."
+    )
+
+
+def kmeans_explorer(X: Array) -> Explorer:
+    """Lloyd's algorithm, one iteration at a time."""
+    run = lru_cache(maxsize=16)(lambda k: kmeans(X, k).history)
+    total, steps = np.sum((X - X.mean(axis=0)) ** 2), 15
+
+    def compute(k: int, step: int) -> dict[str, Any]:
+        path = np.array(run(k)[: step + 1])  # (iterations, K, 2)
+        distances = np.sum((X[None, :, None] - path[:, None]) ** 2, axis=-1)
+        inertia = distances.min(axis=2).sum(axis=1)
+        return {
+            "path": path,
+            "labels": distances[-1].argmin(axis=1),
+            "inertia": inertia,
+            "last": len(run(k)) - 1,
+        }
+
+    fig, (left, right) = figure(1, 2, height=320, width_ratios=[1, 1.3])
+    _frame(left, "Each point joins its nearest centre (✚)")
+    right.set(
+        xlim=(-0.5, steps + 0.5), ylim=(total / 50, total * 1.3), yscale="log", xticks=range(0, steps + 1, 3)
+    )
+    right.set(xlabel="iteration", title="Inertia: the sum of the squared grey lengths")
+    right.set_yticks([30, 100, 300, 1000], ["30", "100", "300", "1000"])
+
+    def draw(r: dict[str, Any]) -> None:
+        centers = r["path"][-1]
+        spokes = np.stack([X, centers[r["labels"]]], axis=1)
+        left.add_collection(LineCollection(list(spokes), colors="#BBBBBB", linewidths=0.6))
+        left.plot(*X.T, ".", color=GREY, ms=4)
+        left.add_collection(LineCollection(list(r["path"].swapaxes(0, 1)), colors=RED, zorder=3))
+        left.plot(*centers.T, "P", color=RED, mec="white", ms=11, zorder=4)
+        right.plot(r["inertia"], "o-", color=RED)
+
+    def caption(r: dict[str, Any]) -> str:
+        step = len(r["path"]) - 1
+        state = "k-means has stopped here" if step == r["last"] else "not settled yet"
+        return f"Iteration {step}: inertia {r['inertia'][-1]:.0f}, {state}."
+
+    controls = {
+        "step": slider("Iteration", range(steps + 1), 0),
+        "k": slider("Clusters K", [2, 3, 4, 6, 9, 12, 15, 20], 6, slow=True),
+    }
+    description = "Points joined to their nearest centres, the path of each centre, and the falling inertia."
+    return Explorer(controls, compute, fig, draw, caption, description)
+
+
+def network_explorer(X: Array, y: Array, X_val: Array, y_val: Array) -> Explorer:
+    """The whole network, with sliders for the number of kernels and their width."""
+
+    @lru_cache(maxsize=16)
+    def fit(k: int) -> tuple[Kernels, list[Array]]:
+        kernels = estimate_kernels(X, kmeans(X, k).labels, "full", _REG)
+        return kernels, [kernels.mahalanobis(points) for points in (X, X_val, _GRID)]
+
+    def compute(k: int, width: float) -> dict[str, Any]:
+        kernels, distances = fit(k)
+        H, H_val, H_grid = (np.exp(-M / (2 * width**2)) for M in distances)
+        W, w0 = least_squares(H, np.eye(3)[y])
+        return {
+            "kernels": kernels,
+            "width": width,
+            "strongest": H_grid.max(axis=1),
+            "f": H_grid @ W + w0,
+            "train": np.mean((H @ W + w0).argmax(axis=1) == y),
+            "val": np.mean((H_val @ W + w0).argmax(axis=1) == y_val),
+        }
+
+    fig, axes = figure(1, 3, height=325)
+    for ax, title in zip(
+        axes, ["Kernels", "Strongest activation (dark is 1)", "Decision regions"], strict=True
+    ):
+        _frame(ax, title)
+    _points(axes[0], X, y, alpha=0.6)
+    _legend(fig, axes[0])
+
+    def draw(r: dict[str, Any]) -> None:
+        _ellipses(axes[0], r["kernels"], r["width"])
+        _map(axes[1], r["strongest"], cmap="Blues", vmin=0, vmax=1)
+        _regions(axes[2], r["f"])
+        _points(axes[2], X, y)
+
+    def caption(r: dict[str, Any]) -> str:
+        return f"Right on {r['train']:.0%} of the {len(X)} training points and {r['val']:.0%} of {len(X_val)} new ones."
+
+    controls = {
+        "k": slider("Kernels K", [1, 2, 3, 4, 6, 9, 12, 15, 20, 30, 45, 60], 6, slow=True),
+        "width": slider("Width", [0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5], 1),
+    }
+    description = "Kernels as ellipses on three spirals, a map of their activation, and the decision regions."
+    return Explorer(controls, compute, fig, draw, caption, description)
+
+
+def _frame(ax: Axes, title: str) -> None:
+    ax.set(xlim=(-_EDGE, _EDGE), ylim=(-_EDGE, _EDGE), aspect="equal", title=title, xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color="#BBBBBB")
+
+
+def _legend(fig: Figure, ax: Axes) -> None:
+    fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3, markerscale=2)
+
+
+def _points(ax: Axes, X: Array, y: Array, alpha: float = 1.0) -> None:
+    for j, (color, marker) in enumerate(zip(CLASS_COLORS, CLASS_MARKERS, strict=True)):
+        ax.plot(*X[y == j].T, marker, color=color, ms=3.5, mew=0, alpha=alpha, label=f"class {j}")
+
+
+def _ellipses(ax: Axes, kernels: Kernels, width: float) -> None:
+    """Outline each kernel at two standard deviations."""
+    turn = np.linspace(0, 2 * np.pi, 50)
+    circle = 2 * width * np.column_stack([np.cos(turn), np.sin(turn)])
+    outlines = [
+        c + circle @ np.linalg.cholesky(kernels.covariance(k)).T for k, c in enumerate(kernels.centers)
+    ]
+    ax.add_collection(LineCollection(outlines, colors=INK, linewidths=0.9, zorder=3))
+
+
+def _map(ax: Axes, values: Array, **style: Any) -> Any:
+    image = values.reshape(len(_TICKS), -1)
+    return ax.imshow(
+        image, origin="lower", extent=(-_EDGE, _EDGE, -_EDGE, _EDGE), interpolation="nearest", **style
+    )
+
+
+def _regions(ax: Axes, f: Array) -> None:
+    _map(ax, f.argmax(axis=1), cmap=ListedColormap(["#B8D7E9", "#F8E2B0", "#B3E2D5"]), vmin=0, vmax=2)
