@@ -126,8 +126,10 @@ def _signals(model: Any, X: Any, rows: Array) -> dict[str, Array]:
     last_u = f"u{len(layers)}"
     signals = {name: inside[name] for name in inside if name not in ("x", last_u, f"z{len(layers)}", "Y")}
     if not isinstance(model, MLP) and is_classifier(core):
-        has_scores = hasattr(model, "decision_function")
-        scores = model.decision_function(deepcopy(X)) if has_scores else inside[last_u]
+        if hasattr(model, "decision_function"):
+            scores = model.decision_function(deepcopy(X))
+        else:
+            scores, signals["proba"] = inside[last_u], model.predict_proba(deepcopy(X))
         return signals | {"scores": scores.reshape(len(rows), -1), "labels": answer.astype(object)}
     if not (linear := layers[-1].uses("identity")).all():  # a decision hides small errors; its u does not
         signals[last_u] = np.where(linear, 0, inside[last_u])
@@ -155,6 +157,7 @@ def _round_off(parts: Parts, X: Array, eps: float) -> dict[str, Array]:
         # No activation but the step has a slope above 1.
         bounds[f"z{i}"] = error = np.where(layer.uses("step"), tie, error + 4 * eps * np.abs(z))
     bounds["scores"] = 2 * error.max(axis=1, keepdims=True)  # two classes' score is a difference
+    bounds["proba"] = bounds["scores"] + (z.shape[1] + 4) * eps
 
     if has_log_link(parts.core):
         error = np.exp(z) * np.expm1(error + 4 * eps)
@@ -167,7 +170,9 @@ def _round_off(parts: Parts, X: Array, eps: float) -> dict[str, Array]:
 def _through_kernels(layer: Any, x: Array, error: Array) -> tuple[Array, Array]:
     """Return H and its round-off, measured: shake x by more than its own round-off and watch H move."""
     H, rng = layer.transform(x), np.random.default_rng(0)
-    moved = 1e-12 * np.abs(H).max(axis=0)
+    # M is found by multiplying a square out, which loses digits when narrow kernels lie far apart.
+    far = layer.kernels_.mahalanobis(layer.kernels_.centers).max() / layer.width_**2
+    moved = (1e-12 + 1e-15 * far) * np.abs(H).max(axis=0)
     for _ in range(3):
         shake = 4 * error * rng.standard_normal(x.shape)
         for shaken in (x + shake, x - shake):

@@ -97,6 +97,14 @@ def test_on_ordinary_data_right_is_equal_and_a_thousandth_in_any_weight_is_diffe
                 array[index] = right
 
 
+def test_needle_thin_kernels_are_not_different():
+    for seed in range(20):
+        X = np.random.default_rng(seed).normal(size=(12, 4))
+        network = RBFNetwork(k=12, reg=1e-9, width=1)
+        model = make_pipeline(MinMaxScaler(), network).fit(X, np.arange(12) % 2)
+        assert check_equivalence(model, absorb(model), X).verdict != "different", seed
+
+
 def one_unit(mu):
     net = MLP([Layer([[0.7]], [0.1]), Layer([[2]], [0.3], "identity")], Scaling([mu], [1.3]))
     return net, mu + np.linspace(-2, 2, 50)[:, None]
