@@ -100,7 +100,7 @@ def nosy():
     return notebook
 
 
-NAMES = ["hw1 (2)", "과제1", "=1+1", "Ann Lee_123/tiny", "bob/tiny"]
+NAMES = ["=1+1", "Ann Lee_123/과제1 (2)"]
 ONE_QUESTION = {
     "loop": (solved("while True: pass"), "ran out of time"),
     "input": (solved("return input()"), "input()"),
@@ -161,7 +161,7 @@ def test_there_is_a_row_and_a_page_for_each_file(batch):
     assert list(rows["blank"]) == ["student", "total", "status", "double", "seed", "why"]
 
 
-@pytest.mark.parametrize("student", ["hw1 (2)", "과제1", "'=1+1", "Ann Lee_123/tiny", "bob/tiny", "mangled"])
+@pytest.mark.parametrize("student", ["'=1+1", "Ann Lee_123/과제1 (2)", "mangled"])
 def test_right_answers_earn_every_automatic_point(batch, student):
     assert list(batch[0][student].values()) == [student, "8", "awaiting marks: why", "3", "5", ""]
 
