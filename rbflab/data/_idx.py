@@ -55,8 +55,8 @@ def load_idx(
     X_test, y_test = _read_part(folder, "t10k")
     if X.shape[1:] != X_test.shape[1:]:
         raise ValueError(
-            f"In {folder}, train-images holds images of shape {X.shape[1:]} but t10k-images {X_test.shape[1:]}. "
-            "Take all four files from one data set."
+            f"In {folder}, train-images holds images of shape {X.shape[1:]} but t10k-images "
+            f"{X_test.shape[1:]}. Take all four files from one data set."
         )
     first_val = len(y) - _count("n_val", n_val or 0, len(y))
     n_train = _count("n_train", n_train, first_val, " that n_val leaves" if n_val else "")

@@ -1,0 +1,102 @@
+"""Hand out the notebooks and open JupyterLab on them."""
+
+import os
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).resolve().parent
+DEFAULT_FOLDER = "~/rbflab-lessons"
+START_PAGE = "00_start_here.ipynb"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def prepare(folder: Path | None) -> Path:
+    """Return the folder to work in, having copied into it whichever notebooks it lacks."""
+    if folder is None:
+        for root in (Path.cwd(), PACKAGE.parent):
+            if (root / "rbflab" / "_lab.py").is_file() and (root / "notebooks").is_dir():
+                return root / "notebooks"
+        folder = Path(DEFAULT_FOLDER).expanduser()
+    packed = PACKAGE / "_notebooks"  # where a wheel keeps them
+    source = packed if packed.is_dir() else PACKAGE.parent / "notebooks"
+    notebooks = [*source.glob("*.ipynb"), *source.glob("homework/*.ipynb")]
+    if not notebooks:
+        raise FileNotFoundError(f"There are no notebooks in {source}. Install the course again.")
+    copied = 0
+    try:
+        for notebook in notebooks:
+            copy = folder / notebook.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError), copy.open("xb") as file:  # "x" never overwrites
+                file.write(notebook.read_bytes())
+                copied += 1
+    except OSError as error:
+        raise OSError(
+            f"Cannot copy the notebooks to {folder} ({error}). Name a folder you can write to."
+        ) from error
+    print(f"Notebooks copied: {copied}. Already there and left alone: {len(notebooks) - copied}.", flush=True)
+    return folder.resolve()
+
+
+def join_values(words: list[str]) -> list[str]:
+    """Write JupyterLab's `--port 8890` as `--port=8890`, so that 8890 is not taken for the folder."""
+    from jupyter_server.serverapp import ServerApp
+    from jupyterlab.labapp import LabApp
+
+    takes_value = {f"--{name}" for name in (*ServerApp.aliases, *LabApp.aliases)}
+    joined: list[str] = []
+    for word in words:
+        last = joined[-1] if joined else ""
+        if last in takes_value or (last.startswith("--") and "." in last and "=" not in last):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def launch(folder: Path, options: list[str], hub: bool = False) -> None:
+    """Serve the folder until the server is stopped. The options are JupyterLab's, and override ours."""
+    start = f"/lab/tree/{START_PAGE}"
+    ours = {
+        "--ServerApp.root_dir": folder,
+        "--ServerApp.allow_root": True,
+        "--LabApp.default_url": start,
+        "--ContentsManager.pre_save_hook": f"{__name__}.before_save",
+    }
+    given = {option.partition("=")[0] for option in options}
+    argv = [f"{name}={value}" for name, value in ours.items() if name not in given] + options
+
+    # Put this environment's kernel ahead of any other that the user has installed under the name python3.
+    search = [str(Path(sys.prefix, "share", "jupyter")), os.environ.get("JUPYTER_PATH")]
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, search))
+
+    if hub:
+        if find_spec("jupyterhub") is None or "JUPYTERHUB_SERVICE_URL" not in os.environ:
+            raise ValueError("--hub is for a JupyterHub installed beside the course to run. Leave it out.")
+        os.environ.setdefault("JUPYTERHUB_DEFAULT_URL", start)
+        from jupyterhub.singleuser import main
+    else:
+        from jupyterlab.labapp import main
+    sys.argv[1:] = argv
+    main()
+
+
+def before_save(model: dict[str, Any], **_: Any) -> None:
+    """Jupyter's pre-save hook."""
+    if model.get("type") == "notebook" and model.get("content"):
+        strip_widgets(model["content"])
+
+
+def strip_widgets(notebook: dict[str, Any]) -> None:
+    """Make a notebook reopen on its still pictures, by deleting its references to live widgets in place.
+
+    A widget dies with its kernel, and JupyterLab would show "model not found" in preference to the picture.
+    """
+    notebook.get("metadata", {}).pop("widgets", None)
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            if "text/html" in output.get("data", {}):
+                output["data"].pop(WIDGET_VIEW, None)
