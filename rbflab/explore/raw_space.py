@@ -55,7 +55,7 @@ def kernel_explorer(X: Array, y: Array) -> Explorer:
             "report": check_equivalence(model, raw, X),
         }
 
-    fig, axes = figure(1, 2, height=305, width_ratios=[1, scaler.scale_[0] / scaler.scale_[1]])
+    fig, axes = figure(1, 2, height=320, width_ratios=[1, scaler.scale_[0] / scaler.scale_[1]])
     axes[0].set(title="Scaled space", xlabel="flipper length, scaled", ylabel="bill length, scaled")
     axes[1].set(title="Raw space", xlabel="flipper length (mm)", ylabel="bill length (mm)")
     for ax, points, window in zip(axes, [scaler.transform(X), X], [grid, raw_grid], strict=True):

@@ -20,7 +20,7 @@ from rbflab.mlp import Scaling
 
 _INPUTS, _OUTPUTS = ["flipper", "bill", "Gentoo"], ["mass", "male"]
 _FAULTS = {
-    "nothing": None,
+    "nothing": "none",
     "nudge one weight by 0.1%": "nudge",
     "drop w from the bias formula": "bias",
     "keep tanh on the 0/1 output": "tanh",
@@ -153,7 +153,7 @@ def check_explorer(net: MLP, X: Array) -> Explorer:
     lengths = np.arange(170, 232, 2)
     sweep = np.column_stack([lengths, np.full(len(lengths), 18.0), np.zeros(len(lengths))])
 
-    def compute(mu: float, sigma: float, flipper: float, fault: str | None) -> dict[str, Any]:
+    def compute(mu: float, sigma: float, flipper: float, fault: str) -> dict[str, Any]:
         shift = np.array([1e8 if fault == "far" else 0, 0, 0])
         trained = _with_flipper_scaling(net, mu + shift[0], sigma)
         absorbed = _sabotage(trained, fault)
@@ -223,15 +223,15 @@ def check_explorer(net: MLP, X: Array) -> Explorer:
     def caption(r: dict[str, Any]) -> str:
         before, after = (r[name]["Y"][0, 0] / 1000 for name in ("trained", "absorbed"))
         return (
-            f"Verdict: {r['report'].verdict}. Your penguin (18 mm bill, not a Gentoo) weighs {before:.1f} kg "
-            f"as trained and {after:.1f} kg absorbed."
+            f"Verdict: {r['report'].verdict}. Your penguin (bill 18 mm deep, not a Gentoo): "
+            f"{before:.1f} kg as trained and {after:.1f} kg absorbed."
         )
 
     controls = {
-        "flipper": slider("Your penguin's flipper (mm)", lengths.tolist(), 196),
+        "flipper": slider("Raw flipper X (mm)", lengths.tolist(), 196),
         "mu": slider("Flipper μ (mm)", range(171, 232, 3), 201),
         "sigma": slider("Flipper σ (mm)", [4, 5, 6, 8, 10, 12, 14, 17, 20, 25, 30, 40], 14),
-        "fault": choice("Break it", _FAULTS, None),
+        "fault": choice("Break it", _FAULTS, "none"),
     }
     description = (
         "Both networks' predicted mass, their weights, and a table of every signal with its verdict."
@@ -289,7 +289,7 @@ def _with_flipper_scaling(net: MLP, mu: float, sigma: float) -> MLP:
     return replace(net, input_scaling=Scaling([mu, *old.mu[1:]], [sigma, *old.sigma[1:]]))
 
 
-def _sabotage(net: MLP, fault: str | None) -> MLP:
+def _sabotage(net: MLP, fault: str) -> MLP:
     """Absorb the scaling, and then make one mistake."""
     absorbed = absorb(net)
     scaling: Any = net.input_scaling
