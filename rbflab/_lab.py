@@ -43,10 +43,10 @@ def prepare(folder: Path | None) -> Path:
 
 def join_values(words: list[str]) -> list[str]:
     """Write JupyterLab's `--port 8890` as `--port=8890`, so that 8890 is not taken for the folder."""
-    from jupyter_server.serverapp import ServerApp
+    from jupyter_server.serverapp import aliases
     from jupyterlab.labapp import LabApp
 
-    takes_value = {f"--{name}" for name in (*ServerApp.aliases, *LabApp.aliases)}
+    takes_value = {f"--{name}" for name in (*aliases, *LabApp.aliases)}
     joined: list[str] = []
     for word in words:
         last = joined[-1] if joined else ""

@@ -97,7 +97,7 @@ class _Row(NamedTuple):
     above: int  # how many rows come before it
     separator: str
     width: int
-    words: list[str]  # its filled cells
+    words: list[str]  # its filled cells, and its first in any case: above row labels that one is blank
 
 
 def _find_header(text: str, target: str) -> _Row:
@@ -111,7 +111,7 @@ def _find_header(text: str, target: str) -> _Row:
     if naming:
         best = max(naming, key=lambda row: len(row.words))
     else:
-        best = max(rows, key=lambda row: sum(word[0].isalpha() for word in row.words))
+        best = max(rows, key=lambda row: sum(word[:1].isalpha() for word in row.words))
     header = next(
         row for row in rows if row.separator == best.separator and len(row.words) >= len(best.words)
     )
@@ -127,13 +127,14 @@ def _first_rows(text: str, separator: str) -> Iterator[_Row]:
     reader = csv.reader(io.StringIO(text[:1_000_000]), delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):  # the wrong separator can make a whole line one overlong cell
         for above, row in enumerate(islice(reader, HEADER_WITHIN)):
-            yield _Row(above, separator, len(row), [_tidy(cell) for cell in row if cell.strip()])
+            cells = [_tidy(cell) for cell in row]
+            yield _Row(above, separator, len(cells), cells[:1] + [cell for cell in cells[1:] if cell])
 
 
 def _tidy_column(column: pd.Series, separator: str, width: int) -> pd.Series:
     distinct = column.unique()
     for cell in distinct:
-        if "\n" in cell and cell.count(separator) >= width:
+        if "\n" in cell and cell.count(separator) >= width - 1:
             raise ValueError(f"A quote in row {(column == cell).idxmax()} swallows the next row. Close it.")
     changes = {cell: _tidy(cell) for cell in distinct}
     return pd.Series([changes[cell] for cell in column.to_numpy()], column.index, dtype=object)

@@ -1,0 +1,54 @@
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from rbflab import _cli, _lab
+
+
+def refusal(capsys, *words):
+    with pytest.raises(SystemExit) as stop:
+        _cli.main(list(words))
+    assert stop.value.code == 2
+    return capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "folder", "options"),
+    [
+        ("--port 8890 --no-browser", None, ["--port=8890", "--no-browser"]),
+        ("--no-browser work", Path("work"), ["--no-browser"]),
+        ("--IdentityProvider.token abc ~/work", Path.home() / "work", ["--IdentityProvider.token=abc"]),
+    ],
+)
+def test_lab_tells_its_folder_from_jupyters_options(monkeypatch, words, folder, options):
+    calls = []
+    monkeypatch.setattr(_lab, "prepare", lambda folder: folder)
+    monkeypatch.setattr(_lab, "launch", lambda *args, hub: calls.append(args))
+    _cli.main(["lab", *words.split()])
+    assert calls == [(folder, options)]
+
+
+def test_lab_takes_one_folder(capsys):
+    assert "unrecognized arguments: course" in refusal(capsys, "lab", "my", "course")
+
+
+def test_grade_shows_the_graders_message_without_a_traceback(monkeypatch, capsys):
+    def grade(assignment, submissions, out):
+        raise FileNotFoundError(f"{assignment} {submissions.name} {out.name}")
+
+    monkeypatch.setattr(_cli, "find_spec", lambda name: True)
+    monkeypatch.setitem(sys.modules, "rbflab._grading", SimpleNamespace(grade=grade))
+    assert refusal(capsys, "grade", "hw1", "in", "--out", "marks") == "rbflab grade: hw1 in marks\n"
+
+
+def test_grade_without_nbgrader_names_the_extra(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "nbgrader", None)
+    assert "--extra teach" in refusal(capsys, "grade", "hw1", "in", "--out", "marks")
+
+
+def test_grade_help_says_whose_code_runs_as_whom():
+    text = subprocess.check_output([sys.executable, "-m", "rbflab", "grade", "--help"], encoding="utf-8")
+    assert "runs the students' code as your user" in " ".join(text.split())
