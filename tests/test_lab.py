@@ -1,0 +1,94 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from urllib.request import ProxyHandler, Request, build_opener
+
+import nbformat
+import psutil
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from rbflab import _lab
+
+VIEW = {_lab.WIDGET_VIEW: {"model_id": "abc"}}
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    root = tmp_path / "checkout"
+    for name in ["rbflab/_lab.py", "notebooks/01.ipynb", "notebooks/homework/hw1.ipynb", "notebooks/x.csv"]:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(b"ours")
+    monkeypatch.setattr(_lab, "PACKAGE", root / "rbflab")
+    monkeypatch.chdir(tmp_path)
+    return root
+
+
+def test_a_checkout_opens_in_place(checkout):
+    assert _lab.prepare(None) == checkout / "notebooks"
+
+
+def test_copying_fills_gaps_and_never_overwrites(checkout, tmp_path):
+    work = _lab.prepare(tmp_path / "my work" / "과제")
+    (work / "homework/hw1.ipynb").write_bytes(b"mine")
+    (work / "01.ipynb").unlink()
+    _lab.prepare(work)
+    assert {f.name: f.read_bytes() for f in work.rglob("*.*")} == {"01.ipynb": b"ours", "hw1.ipynb": b"mine"}
+
+
+def test_a_file_is_not_a_folder(checkout):
+    with pytest.raises(OSError, match="Name a folder"):
+        _lab.prepare(checkout / "notebooks/x.csv")
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Start `rbflab lab` for a user who has another Python registered as the kernel python3."""
+    other = tmp_path / "other/kernels/python3"
+    other.mkdir(parents=True)
+    (other / "kernel.json").write_text('{"argv": ["elsewhere"], "display_name": "Other"}', encoding="utf-8")
+    env = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    env["JUPYTER_PATH"] = str(tmp_path / "other")
+    command = [sys.executable, "-m", "rbflab", "lab", tmp_path / "work", "--no-browser", "--ip", "127.0.0.1"]
+    process = subprocess.Popen([*command, "--port", "0"], env=os.environ | env)
+    try:
+        while not any((tmp_path / "RUNTIME").glob("jpserver-*.html")):  # written after the .json
+            assert process.poll() is None
+            time.sleep(0.1)
+        info = json.loads(next((tmp_path / "RUNTIME").glob("jpserver-*.json")).read_bytes())
+
+        def request(path, body=None):
+            headers = {"Authorization": f"token {info['token']}"}
+            data, method = (json.dumps(body).encode(), "PUT") if body else (None, "GET")
+            return build_opener(ProxyHandler({})).open(
+                Request(info["url"] + path, data, headers, method=method)
+            )
+
+        yield request
+    finally:
+        if process.poll() is None:
+            for child in psutil.Process(process.pid).children():  # on Windows, python.exe is a launcher
+                child.kill()
+        process.kill()
+        process.wait()
+
+
+def test_a_real_server_opens_the_start_page_on_our_kernel_and_saves_stills(server, tmp_path):
+    with server("") as page:
+        assert page.url.partition("?")[0].endswith("/lab/tree/00_start_here.ipynb")
+    with server("api/kernelspecs") as reply:
+        assert "ipykernel_launcher" in json.load(reply)["kernelspecs"]["python3"]["spec"]["argv"]
+
+    outputs = [
+        new_output("display_data", VIEW | {"text/html": "<img>"}),
+        new_output("display_data", VIEW),
+        new_output("stream", text="hello"),
+    ]
+    cells = [new_markdown_cell("Hello"), new_code_cell(outputs=outputs)]
+    notebook = new_notebook(cells=cells, metadata={"widgets": {}})
+    server("api/contents/mine.ipynb", {"type": "notebook", "content": notebook}).close()
+    saved = nbformat.read(tmp_path / "work/mine.ipynb", 4)
+    assert [output.get("data") for output in saved.cells[1].outputs] == [{"text/html": "<img>"}, VIEW, None]
+    assert "widgets" not in saved.metadata
