@@ -22,7 +22,7 @@ from rbflab._grading.report import Mark, read_marks
 from rbflab._grading.running import QUIET, Run
 from rbflab._grading.submissions import read_cells, rebuild
 
-CONTENTS = "grades.csv", "feedback", "autograded", "master.ipynb"  # what a run may overwrite
+CONTENTS = "grades.csv", "feedback", "autograded", "source"  # what a run may overwrite
 
 
 def student_id(student: str) -> str:
@@ -96,7 +96,8 @@ class Course:
 
     def _keep(self, master: NotebookNode) -> NotebookNode:
         """Store and return the master to grade with. A gradebook in use cannot gain or lose cells."""
-        path = self.root / "master.ipynb"
+        path = self.root / "source" / self.assignment / f"{self.assignment}.ipynb"
+        path.parent.mkdir(parents=True, exist_ok=True)
         if self.earlier_ids and path.exists():
             earlier = nbformat.read(path, as_version=4)
             if set(map(cell_name, earlier.cells)) != set(map(cell_name, master.cells)):
