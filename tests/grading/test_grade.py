@@ -186,6 +186,10 @@ def test_an_ungradable_file_gets_a_reason_and_no_score(batch, student):
     assert NOT_GRADED[student] in page(out, student)
 
 
+def test_the_master_is_where_the_formgrader_looks(batch):
+    assert (batch[1] / "source/tiny/tiny.ipynb").is_file()
+
+
 def test_endless_printing_is_not_stored(batch):
     assert (batch[1] / "autograded" / student_id("flood") / "tiny/tiny.ipynb").stat().st_size < 100_000
 
