@@ -1,0 +1,28 @@
+"""Pictures of how well a classifier did, shared by several lessons."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import PercentFormatter
+
+from rbflab._types import Array
+
+
+def confusion(y: Array, predicted: Array) -> Array:
+    """Count the digits by true class (row) and answer (column)."""
+    return np.bincount(10 * y + predicted, minlength=100).reshape(10, 10)
+
+
+def confusion_frame(ax: Axes, title: str) -> None:
+    ax.set(xlim=(-0.5, 9.5), ylim=(9.5, -0.5), xticks=range(10), yticks=range(10), aspect="equal")
+    ax.set(xlabel="answer", ylabel="true digit", title=title)
+
+
+def draw_confusion(ax: Axes, y: Array, predicted: Array) -> None:
+    counts = confusion(y, predicted)
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+
+
+def percent(axis: Axis) -> None:
+    axis.set_major_formatter(PercentFormatter(1, decimals=0))
