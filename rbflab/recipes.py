@@ -15,7 +15,7 @@ _RECIPES = {
     "pixels": lambda: RBFNetwork(
         600, shape="full", shrink=0.3, width=2.0, output="normalized", n_components=60, ridge=0.1
     ),
-    "strokes": lambda: make_pipeline(StrokeFeatures(), RBFNetwork(2000, n_components=120)),
+    "strokes": lambda: make_pipeline(StrokeFeatures(), RBFNetwork(2000, n_components=120, ridge=1e-4)),
 }
 
 

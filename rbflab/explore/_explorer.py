@@ -70,7 +70,7 @@ class Explorer:
         self._frame = lru_cache(maxsize=64)(self._render)
 
         # Both keep their size whatever they hold, so the page never jumps.
-        self._image = ipywidgets.Image(width=WIDTH, tooltip=description, layout={"margin": "0"})
+        self._image = ipywidgets.Image(width=WIDTH, layout={"margin": "0"})
         self._status = ipywidgets.HTML(layout={"min_height": "42px", "max_width": f"{WIDTH}px"})
         panel = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
         self._widget = ipywidgets.VBox([panel, self._status, self._image])
