@@ -13,6 +13,10 @@ from rbflab._types import Array
 _SIDE, _GRID, _DIRECTIONS = 28, 7, 8
 _PIXELS = np.arange(_SIDE, dtype=float)
 
+# Multiplying by these takes the difference, or the weighted sum, of each pixel's neighbours along one axis.
+_SLOPE = ndimage.correlate1d(np.eye(_SIDE, dtype=np.float32), [-1, 0, 1], axis=0)
+_BLUR = ndimage.correlate1d(np.eye(_SIDE, dtype=np.float32), [1, 2, 1], axis=0)
+
 # Row g holds Gaussian weights round the centre of grid cell g, so POOL @ image @ POOL' is a 7 x 7 summary.
 _POOL = np.exp(-0.5 * ((_PIXELS - (4 * np.arange(_GRID)[:, None] + 1.5)) / 2.0) ** 2)
 _POOL /= _POOL.sum(axis=1, keepdims=True)
@@ -36,13 +40,11 @@ def deskew(X: Array) -> Array:
 def stroke_directions(X: Array) -> Array:
     """Return (N, 392): the square root of the edge strength in 8 directions on a 7 x 7 grid."""
     images = _images(X).astype(np.float32)  # twice as fast, and pixels have only 8 bits
-    down, right = (
-        ndimage.correlate1d(ndimage.correlate1d(images, [-1, 0, 1], along), [1, 2, 1], across)
-        for along, across in [(1, 2), (2, 1)]
-    )  # Sobel's gradient
+    down, right = (_SLOPE @ images @ _BLUR.T).ravel(), (_BLUR @ images @ _SLOPE.T).ravel()  # Sobel's gradient
     edge = np.flatnonzero((down != 0) | (right != 0))
-    strength = np.hypot(down.flat[edge], right.flat[edge])
-    angle = np.arctan2(down.flat[edge], right.flat[edge]) * (_DIRECTIONS / (2 * np.pi))
+    down, right = down[edge], right[edge]
+    strength = np.sqrt(down**2 + right**2)
+    angle = np.arctan2(down, right) * (_DIRECTIONS / (2 * np.pi))
 
     # A gradient is shared between the two directions on either side of it.
     lower = np.floor(angle)
@@ -63,7 +65,7 @@ class StrokeFeatures(TransformerMixin, BaseEstimator):
     def transform(self, X: Array) -> Array:
         X = _images(X).reshape(-1, _SIDE**2)
         features = np.empty((len(X), _DIRECTIONS * _GRID**2))
-        for rows in progress(row_blocks(len(X), 2 * _DIRECTIONS * _SIDE**2), "stroke features"):
+        for rows in progress(row_blocks(len(X), 8 * _DIRECTIONS * _SIDE**2), "stroke features"):
             features[rows] = stroke_directions(deskew(X[rows]))
         return features
 

@@ -11,6 +11,7 @@ Spherical and diagonal kernels have no F. For a full covariance, see _invert_ful
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,12 +46,15 @@ class Kernels:
         K, D = self.centers.shape
         if X.shape[1] != D:
             raise ValueError(f"X has {X.shape[1]} columns but the kernels have {D}. Pass an (N, {D}) array.")
+        if len(blocks := row_blocks(len(X), D)) > 1:
+            return np.vstack([self.mahalanobis(X[rows]) for rows in blocks])
         origin = self.centers.mean(axis=0)  # multiplying the square out loses digits far from the origin
         X, C = X - origin, self.centers - origin
         if self._factors and min(K, 100) >= D:
-            M = _multiplied_out(X, C, np.array([self._precision(k) for k in range(K)]))
+            M = _multiplied_out(X, C, self._precisions)
         else:
-            M = np.hstack([X**2, X]) @ np.hstack([self._p, -2 * self._p * C]).T
+            M = X**2 @ self._p.T  # the diagonal part, sum of p (x - c)^2, multiplied out
+            M -= X @ (2 * self._p * C).T
             M += np.sum(self._p * C**2, axis=1)
             XT = np.ascontiguousarray(X.T) if self._factors else X.T  # so that picking columns is quick
             for k, (columns, F, sign) in enumerate(self._factors):
@@ -78,6 +82,10 @@ class Kernels:
             [_Factor(columns, F / sigma[columns, None], sign) for columns, F, sign in self._factors],
         )
 
+    @cached_property
+    def _precisions(self) -> Array:
+        return np.array([self._precision(k) for k in range(len(self.centers))])
+
     def _precision(self, k: int) -> Array:
         P = np.diag(self._p[k])
         if self._factors:
@@ -101,23 +109,29 @@ def estimate_kernels(X: Array, labels: Array, shape: str = "full", reg: float = 
     for label in progress(np.unique(labels).tolist(), "kernels"):
         points = X[labels == label]
         varies = np.any(points != points[0], axis=0)
-        center = np.where(varies, points.mean(axis=0), points[0])  # exact in a constant column
-        points -= center
-        fitted.append((center, *_SHAPES[shape](points, reg)))
+        A = points.take(np.flatnonzero(varies), axis=1, mode="clip")  # "clip" only saves a bounds check
+        center = points[0].copy()  # exact in a constant column
+        center[varies] = A.mean(axis=0)
+        A -= center[varies]
+        fitted.append((center, *_SHAPES[shape](A, varies, reg)))
     centers, log_dets, p, factors = zip(*fitted, strict=True)
     return Kernels(np.array(centers), np.array(log_dets), np.array(p), [f for f in factors if f])
 
 
-# Each shape turns centred points A (n, D) into log det Sigma, p and the factor.
+# A holds a group's centred points, in only the columns where varies (D,) is true.
+# Each shape turns it into log det Sigma, p and the factor.
 _Inverse = tuple[float, Array, _Factor | None]
 
 
-def _invert_spherical(A: Array, reg: float) -> _Inverse:
-    return _invert_variances(np.full(A.shape[1], np.mean(A**2) + reg))
+def _invert_spherical(A: Array, varies: Array, reg: float) -> _Inverse:
+    n, D = len(A), len(varies)
+    return _invert_variances(np.full(D, np.sum(A**2) / (n * D) + reg))
 
 
-def _invert_diagonal(A: Array, reg: float) -> _Inverse:
-    return _invert_variances(np.mean(A**2, axis=0) + reg)
+def _invert_diagonal(A: Array, varies: Array, reg: float) -> _Inverse:
+    variances = np.zeros(len(varies))
+    variances[varies] = np.mean(A**2, axis=0)
+    return _invert_variances(variances + reg)
 
 
 def _invert_variances(variances: Array) -> _Inverse:
@@ -126,17 +140,15 @@ def _invert_variances(variances: Array) -> _Inverse:
     return np.sum(np.log(variances)), 1 / variances, None
 
 
-def _invert_full(A: Array, reg: float) -> _Inverse:
+def _invert_full(A: Array, varies: Array, reg: float) -> _Inverse:
     """Invert Sigma = A'A / n + reg * I. Columns that never vary need only p = 1 / reg."""
-    n, D = A.shape
-    columns = np.flatnonzero(A.any(axis=0))
+    n, D, columns = len(A), len(varies), np.flatnonzero(varies)
     rank = min(n, len(columns))
     if reg == 0 and (len(columns) < D or n <= D):
         raise _singular()
     p = np.full(D, 1 / reg if reg else 0.0)
     if rank == 0:
         return D * np.log(reg), p, _Factor(np.array([0]), np.zeros((1, 1)), +1)
-    A = A.take(columns, axis=1)
     if n > len(columns):  # Sigma = U'U, so inv(Sigma) = F F' with F = inv(U)
         F, log_det = _inverse_root(blas.dsyrk(1 / n, A.T), reg)
         p[columns], sign = 0, +1

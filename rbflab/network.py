@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy.special import softmax
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -107,7 +108,7 @@ class GaussianClassifier(_Network):
     def fit(self, X: Array, y: Array) -> Self:
         """Estimate each class's mean and covariance. There is nothing else to learn."""
         X, y = self._read(X, y)
-        self.layer_ = GaussianLayer(
+        layer = GaussianLayer(
             centers="classes",
             shape="full",
             reg=self.reg,
@@ -115,7 +116,9 @@ class GaussianClassifier(_Network):
             width=1.0,
             output="log_density",  # the log changes no winner, and cannot overflow
             n_components=None,
-        ).fit(X, y)
+        )
+        with config_context(assume_finite=True):  # _read has looked for NaN
+            self.layer_ = layer.fit(X, y)
         self.W_, self.w0_ = np.eye(len(self.classes_)), np.zeros(len(self.classes_))
         return self
 

@@ -7,7 +7,18 @@ import numpy as np
 from rbflab import kmeans
 from rbflab._types import Array
 from rbflab.explore._explorer import Explorer, slider
-from rbflab.explore._figures import BLUE, GREY, INK, ORANGE, RED, _Picture, digit_grid, draw_digits, figure, show
+from rbflab.explore._figures import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    _Picture,
+    digit_grid,
+    draw_digits,
+    figure,
+    show,
+)
 from rbflab.explore._scores import percent
 
 
@@ -32,8 +43,12 @@ def centers_explorer(X: Array, y: Array) -> Explorer:
     digit_grid(left, rows, 10, "Centres, filed under their commonest digit (bar: its share)")
     left.set_ylim(rows * pitch, -0.6)
     for digit in range(10):
-        left.text(digit + 0.5, -0.25, str(digit), ha="center", va="center", size=12, weight="bold", color=BLUE)
-    right.set(xlim=(-0.6, 9.6), ylim=(0, 1), xticks=range(10), xlabel="digit", title="Filed under the right digit")
+        left.text(
+            digit + 0.5, -0.25, str(digit), ha="center", va="center", size=12, weight="bold", color=BLUE
+        )
+    right.set(
+        xlim=(-0.6, 9.6), ylim=(0, 1), xticks=range(10), xlabel="digit", title="Filed under the right digit"
+    )
     percent(right.yaxis)
 
     def draw(r: dict[str, Any]) -> None:
@@ -54,7 +69,9 @@ def centers_explorer(X: Array, y: Array) -> Explorer:
 
     def caption(r: dict[str, Any]) -> str:
         missing = ", ".join(str(digit) for digit in range(10) if digit not in r["names"])
-        cover = f"Digits with no cluster of their own: {missing}." if missing else "Every digit has a cluster."
+        cover = (
+            f"Digits with no cluster of their own: {missing}." if missing else "Every digit has a cluster."
+        )
         return f"Purity {r['purity']:.0%} on {len(X):,} training digits. {cover}"
 
     controls = {"k": slider("Clusters K", [2, 5, 10, 15, 20, 25, 30, 35, 40], 10, slow=True)}
@@ -77,7 +94,10 @@ def show_covariance(center: Array, Sigma: Array) -> _Picture:
         ax.spines[:].set(visible=True, color="#BBBBBB")
         fig.colorbar(ax.imshow(values.reshape(28, 28), **style), shrink=0.85)
     axes[2].plot(pixel % 28, pixel // 28, "P", color="white", mec=INK, ms=10)
-    return show(fig, "A blurred digit, its variance along the stroke's edges, and one pixel's covariance with the rest.")
+    return show(
+        fig,
+        "A blurred digit, its variance along the stroke's edges, and one pixel's covariance with the rest.",
+    )
 
 
 def show_directions(center: Array, variances: Array, directions: Array) -> _Picture:
@@ -85,12 +105,17 @@ def show_directions(center: Array, variances: Array, directions: Array) -> _Pict
     fig, ax = figure(height=250)
     steps, top = np.array([-2, -1, 0, 1, 2]), np.argsort(-variances)[:3]
     digit_grid(ax, 3, 5)
-    draw_digits(ax, np.array([center + t * np.sqrt(variances[i]) * directions[:, i] for i in top for t in steps]), 5)
+    draw_digits(
+        ax, np.array([center + t * np.sqrt(variances[i]) * directions[:, i] for i in top for t in steps]), 5
+    )
     for column, step in enumerate(steps):
         ax.text(column + 0.5, -0.05, f"{step:+} s.d." if step else "centre", ha="center")
     for row in range(3):
         ax.text(-0.1, row + 0.5, f"direction {row + 1}", ha="right", va="center")
-    return show(fig, "Three rows of five digits. Along each row the cluster's centre changes smoothly in slant or shape.")
+    return show(
+        fig,
+        "Three rows of five digits. Along each row the cluster's centre changes smoothly in slant or shape.",
+    )
 
 
 def show_spectrum(variances: Array, reg: float) -> _Picture:
@@ -100,10 +125,19 @@ def show_spectrum(variances: Array, reg: float) -> _Picture:
     rank = np.sum(variances > floor)
     ax.plot(variances, color=BLUE, lw=2, label="$\\Sigma$")
     ax.plot(variances + reg, "--", color=ORANGE, lw=2, label=f"$\\Sigma + {reg:g}\\,I$")
-    ax.text((rank + 784) / 2, 3 * floor, f"{784 - rank} directions with no variance at all", ha="center", color=RED)
+    ax.text(
+        (rank + 784) / 2,
+        3 * floor,
+        f"{784 - rank} directions with no variance at all",
+        ha="center",
+        color=RED,
+    )
     ax.set(yscale="log", xlim=(-5, 784), xlabel="direction, from most to least variance", ylabel="variance")
     ax.set_yticks([floor, 1e-5, 1e-3, 1e-1, 10], ["0", "0.00001", "0.001", "0.1", "10"], minor=False)
     ax.minorticks_off()
     ax.grid(axis="y", color=GREY, alpha=0.2)
     ax.legend(ncols=2, loc="upper right")
-    return show(fig, "The covariance's eigenvalues drop to zero well before the 784th. Adding reg lifts them to a floor.")
+    return show(
+        fig,
+        "The covariance's eigenvalues drop to zero well before the 784th. Adding reg lifts them to a floor.",
+    )

@@ -30,7 +30,11 @@ def textbook_explorer(X: Array, y: Array, X_val: Array, y_val: Array, rivals: di
     fig, (left, right) = figure(1, 2, height=320, width_ratios=[1, 1.2])
     confusion_frame(left, "Answers (right ones lie on the diagonal)")
     names = ["This network", *rivals]
-    right.bar_label(right.barh(names, [0, *rivals.values()], color="#BBBBBB"), ["", *map("{:.0%}".format, rivals.values())], padding=3)
+    right.bar_label(
+        right.barh(names, [0, *rivals.values()], color="#BBBBBB"),
+        ["", *map("{:.0%}".format, rivals.values())],
+        padding=3,
+    )
     right.set(xlim=(0, 1.12), ylim=(len(names) - 0.4, -0.6), title="Accuracy on validation digits")
     percent(right.xaxis)
 
@@ -57,7 +61,10 @@ def show_singular_values(matrices: dict[str, Array]) -> _Picture:
         ax.semilogy(np.arange(1, len(values) + 1), values / values[0], style, color=color, ms=4, label=name)
     ax.set(xlabel="singular value, largest first", ylabel="relative to the largest")
     ax.legend(loc="lower left")
-    return show(fig, "The singular values of H fall by many powers of ten. With its columns rescaled they are nearly level.")
+    return show(
+        fig,
+        "The singular values of H fall by many powers of ten. With its columns rescaled they are nearly level.",
+    )
 
 
 def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
@@ -71,13 +78,29 @@ def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
         W, w0 = least_squares(H, np.eye(10)[y])
         predicted = (H_val @ W + w0).argmax(axis=1)
         typical = np.median(H_val.max(axis=1))
-        return {"width": width, "predicted": predicted, "typical": typical, "val": np.mean(predicted == y_val)}
+        return {
+            "width": width,
+            "predicted": predicted,
+            "typical": typical,
+            "val": np.mean(predicted == y_val),
+        }
 
     fig, (left, right) = figure(1, 2, height=320, width_ratios=[1.7, 1])
     counts, edges = np.histogram(nearest, 40, range=(0, reach[-1]))
-    left.stairs(0.6 * counts / counts.max(), edges, fill=True, color="#CCCCCC", label="where the validation digits lie")
+    left.stairs(
+        0.6 * counts / counts.max(),
+        edges,
+        fill=True,
+        color="#CCCCCC",
+        label="where the validation digits lie",
+    )
     left.plot([], [], color=RED, lw=2.5, label="the kernel $h$")
-    left.set(xlim=(-4, reach[-1]), ylim=(-0.01, 1.03), xlabel="$M$, the squared distance to the nearest kernel", ylabel="$h$")
+    left.set(
+        xlim=(-4, reach[-1]),
+        ylim=(-0.01, 1.03),
+        xlabel="$M$, the squared distance to the nearest kernel",
+        ylabel="$h$",
+    )
     left.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     confusion_frame(right, "Answers")
 
@@ -88,7 +111,9 @@ def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
     def caption(r: dict[str, Any]) -> str:
         return f"A typical digit's strongest activation is {r['typical']:.1g}. Validation accuracy, with the bias: {r['val']:.0%}."
 
-    description = "The kernel's curve over a histogram of the digits' distances, and the network's confusion matrix."
+    description = (
+        "The kernel's curve over a histogram of the digits' distances, and the network's confusion matrix."
+    )
     return Explorer({"width": slider("Width", widths, 1)}, compute, fig, draw, caption, description)
 
 
@@ -102,9 +127,16 @@ def show_outputs(image: Array, label: int, outputs: dict[str, Array]) -> _Pictur
         unit = 1 if f.max() > 0.01 else 10 ** np.floor(np.log10(f.max()))
         ax.bar(range(10), f / unit, color=[BLUE if j == f.argmax() else "#BBBBBB" for j in range(10)])
         error = np.sum((f - np.eye(10)[label]) ** 2)
-        ax.set(xticks=range(10), xlabel="class $j$", title=f"{name}\nanswer {f.argmax()}, squared error {error:.2f}")
+        ax.set(
+            xticks=range(10),
+            xlabel="class $j$",
+            title=f"{name}\nanswer {f.argmax()}, squared error {error:.2f}",
+        )
         ax.set_ylabel("$f_j$" if unit == 1 else f"$f_j$, in units of $10^{{{np.log10(unit):.0f}}}$")
-    return show(fig, "Without a bias one tiny output stands out at the right class. With it, all ten are near a tenth.")
+    return show(
+        fig,
+        "Without a bias one tiny output stands out at the right class. With it, all ten are near a tenth.",
+    )
 
 
 def show_ceiling(ks: list[int], network: list[float], vote: list[float], per_class: float) -> _Picture:
@@ -118,4 +150,7 @@ def show_ceiling(ks: list[int], network: list[float], vote: list[float], per_cla
     ax.grid(axis="y", color=GREY, alpha=0.2)
     percent(ax.yaxis)
     ax.legend(loc="lower right")
-    return show(fig, "The network and a vote of the nearest cluster rise together with K. Ten per-class kernels beat both.")
+    return show(
+        fig,
+        "The network and a vote of the nearest cluster rise together with K. Ten per-class kernels beat both.",
+    )
