@@ -1,0 +1,211 @@
+"""Lesson 8: stroke features, and a pad to draw on."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from scipy import ndimage
+from scipy.stats import binomtest
+from sklearn.metrics import pairwise_distances_argmin
+
+from rbflab import GaussianClassifier, RBFNetwork, deskew, stroke_directions
+from rbflab._types import Array
+from rbflab.explore._explorer import Explorer, slider
+from rbflab.explore._figures import BLUE, GREY, INK, ORANGE, _Picture, digit_grid, figure, show
+from rbflab.explore._lettering import Cell, write
+from rbflab.explore._pad import Drawing, Pad, to_mnist
+
+_SHOWN = 6  # kernels per model, below the pad
+_SAMPLE = [  # a 3
+    [(30, 25), (37, 19), (47, 16), (57, 17), (64, 23), (65, 31), (60, 39), (52, 45), (43, 48), (54, 49)]
+    + [(63, 54), (68, 62), (67, 72), (60, 80), (49, 84), (37, 83), (28, 77)]
+]
+
+
+def show_rows(rows: dict[str, Array], description: str) -> _Picture:
+    """Named rows of flat 28 x 28 images."""
+    columns = max(map(len, rows.values()))
+    fig, ax = figure(height=72 * len(rows) + 10)
+    digit_grid(ax, len(rows), columns)
+    ax.set_xlim(-1.4, columns)
+    for top, (name, images) in enumerate(rows.items()):
+        ax.text(-0.15, top + 0.5, name, ha="right", va="center")
+        for left, image in enumerate(images):
+            _tile(ax, image, left, top, 0.94)
+    return show(fig, description)
+
+
+def show_directions(image: Array, planes: Array, features: Array) -> _Picture:
+    """One digit, its edges in eight planes (8, 28, 28), and the pooled features (8, 7, 7)."""
+    fig, ax = figure(height=210)
+    digit_grid(ax, 2, 10)
+    ax.set(xlim=(-0.05, 10.9), ylim=(2.05, -0.45))
+    _tile(ax, image, 0, 0.1, 1.75)
+    for d, arrow in enumerate("→↘↓↙←↖↑↗"):
+        ax.text(3.37 + d, -0.08, f"{d} {arrow}", ha="center", size=13)
+        _tile(ax, planes[d] / planes.max(), 2.9 + d, 0, 0.94)
+        _tile(ax, features[d] / features.max(), 2.9 + d, 1, 0.94)
+    for height, name in [(-0.18, "direction"), (0.47, "edges"), (1.47, "features")]:
+        ax.text(2.8, height, name, ha="right", va="center")
+    return show(
+        fig, "A digit's edges sorted into eight pictures by direction, and each blurred to a 7 by 7 grid."
+    )
+
+
+def distance_explorer(image: Array, others: Array) -> Explorer:
+    """Slant and shift a digit. Distances are in units of its distance to the nearest of the other digits."""
+    features, upright = _features(image[None]), deskew(image[None])
+    row, column = np.indices((28, 28))
+
+    def distances(X: Array) -> Array:
+        """(2, N): in pixels, and in features."""
+        return np.array([np.linalg.norm(gap, axis=1) for gap in (X - image, _features(X) - features)])
+
+    units = distances(others).min(axis=1)
+
+    def compute(slant: float, shift: float) -> dict[str, Any]:
+        source = [row, column + slant * (row - 14) - shift]
+        moved = ndimage.map_coordinates(image.reshape(28, 28), source, order=1).reshape(1, -1)
+        in_pixels, in_features = distances(moved)[:, 0] / units
+        return {"moved": moved, "pixels": in_pixels, "features": in_features}
+
+    fig, (left, middle, right) = figure(1, 3, height=240, width_ratios=[1, 1, 2])
+    digit_grid(left, 1, 1, "The moved copy\n(the original is grey)")
+    digit_grid(middle, 1, 1, "Both deskewed")
+    right.set(xlim=(0, 2), ylim=(1.6, -0.6), xticks=[0, 0.5, 1, 1.5, 2], xlabel="distance from the original")
+    right.set_yticks([0, 1], ["in pixels", "in stroke\nfeatures"])
+    right.set_title("the nearest digit\nof another class")
+
+    def draw(r: dict[str, Any]) -> None:
+        _tile(left, np.maximum(r["moved"], image / 4), 0.01, 0.01, 0.98)
+        _tile(middle, np.maximum(deskew(r["moved"]), upright / 4), 0.01, 0.01, 0.98)
+        right.barh([0, 1], [r["pixels"], r["features"]], 0.6, color=[ORANGE, BLUE])
+        right.axvline(1, color=INK, ls="--", lw=1)
+
+    def caption(r: dict[str, Any]) -> str:
+        return f"Distance from the original: {r['pixels']:.1f} in pixels, {r['features']:.1f} in features."
+
+    controls = {
+        "slant": slider("Slant", np.arange(-6, 7) / 10, 0.0),
+        "shift": slider("Shift (pixels)", np.arange(-8, 9) / 2, 1.0),
+    }
+    description = "A moved digit over its original, and how far apart they are in pixels and in features."
+    return Explorer(controls, compute, fig, draw, caption, description)
+
+
+def show_errors(wrong: dict[tuple[str, str], Array], description: str) -> _Picture:
+    """Error rates with 95% Wilson intervals. wrong[model, inputs] marks the digits that a model missed."""
+    models, inputs = (list(dict.fromkeys(names)) for names in zip(*wrong, strict=True))
+    fig, ax = figure(height=250)
+    for (model, seen), missed in wrong.items():
+        rate, (low, high) = missed.mean(), binomtest(missed.sum(), len(missed)).proportion_ci(method="wilson")
+        m = models.index(model)
+        height = inputs.index(seen) + 0.38 * (m - 0.5)
+        label = model if seen == inputs[0] else None
+        style = {"color": ["#CCCCCC", BLUE][m], "hatch": ["//", None][m], "edgecolor": "white"}
+        ax.barh(height, rate, 0.36, xerr=[[rate - low], [high - rate]], capsize=3, label=label, **style)
+        ax.annotate(f"{rate:.2%}", (high, height), (6, 0), textcoords="offset points", va="center")
+    ax.set_yticks(range(len(inputs)), [f"on {name}" for name in inputs])
+    ax.set_xlabel("validation digits missed, with 95% intervals (shorter is better)")
+    ax.xaxis.set_major_formatter("{x:.1%}")
+    ax.margins(x=0.1)
+    ax.invert_yaxis()
+    ax.legend(loc="lower right")
+    return show(fig, description)
+
+
+def show_missed(X: Array, y: Array, predicted: Array) -> _Picture:
+    """The score and its 95% Wilson interval, above the wrong answers (the first 96, if there are more)."""
+    missed, columns = np.flatnonzero(predicted != y), 16
+    score = binomtest(len(y) - len(missed), len(y))
+    low, high = score.proportion_ci(method="wilson")
+    rows = max(1, min(6, -(-len(missed) // columns)))
+    fig, ax = figure(height=70 * rows + 55)
+    title = f"{score.statistic:.2%} right, with a 95% interval of {low:.2%} to {high:.2%}"
+    digit_grid(ax, rows, columns, f"{title}\n{len(missed)} of {len(y):,} missed, marked label → answer")
+    ax.set_ylim(1.35 * rows, 0)
+    for place, i in enumerate(missed[: rows * columns]):
+        left, top = place % columns, 1.35 * (place // columns)
+        _tile(ax, X[i], left, top, 1, frame=False)
+        ax.text(left + 0.5, top + 0.97, f"{y[i]}→{predicted[i]}", ha="center", va="top")
+    return show(
+        fig, "The test digits that the network missed. Many are broken, or halfway between two digits."
+    )
+
+
+def pad_explorer(
+    gaussian: GaussianClassifier, on_pixels: RBFNetwork, on_strokes: RBFNetwork, X: Array, F: Array
+) -> Explorer:
+    """Classify a drawing. Two models were fitted to digits X, and the third to their stroke features F."""
+    pixels, strokes = on_pixels.layer_, on_strokes.layer_
+    portraits = {
+        "Gaussian": gaussian.layer_.kernels_.centers,
+        "Pixels": pixels.mean_ + pixels.kernels_.centers @ np.asarray(pixels.projection_).T,
+        "Strokes": X[pairwise_distances_argmin(strokes.kernels_.centers, strokes._project(F))],
+    }
+
+    def compute(drawing: Drawing) -> dict[str, Any]:
+        image = to_mnist(drawing)
+        if image is None:
+            return {"image": None, "empty": not drawing}
+        x, f = image[None], _features(image[None])
+        answers = gaussian.predict(x), on_pixels.predict(x), on_strokes.predict(f)
+        activations = gaussian.predict_proba(x), pixels.transform(x), strokes.transform(f)
+        result: dict[str, Any] = {"image": image}
+        for name, (answer,), (h,) in zip(portraits, answers, activations, strict=True):
+            top = np.argsort(-h)[:_SHOWN]
+            result[name] = {"answer": answer, "h": h[top], "kernels": portraits[name][top]}
+        return result
+
+    fig, ax = figure(height=270)
+    digit_grid(ax, 3, 12)
+    ax.set(xlim=(-0.05, 12.75), ylim=(3.65, -0.4))
+    for x, title in [
+        (1.65, "What the models see"),
+        (5.55, "Answer"),
+        (9.5, "Strongest kernels, and their activations"),
+    ]:
+        ax.text(x, -0.15, title, ha="center", size=10.5)
+    _tile(ax, np.zeros(784), 0, 0.1, 3.3)
+    for i, name in enumerate(portraits):
+        ax.text(4.95, 1.22 * i + 0.48, name, ha="right", va="center", size=12)
+
+    def draw(r: dict[str, Any]) -> None:
+        if r["image"] is None:
+            return
+        _tile(ax, r["image"], 0, 0.1, 3.3)
+        cells = []
+        for i, name in enumerate(portraits):
+            top = 1.22 * i
+            ax.text(5.55, top + 0.52, str(r[name]["answer"]), ha="center", va="center", size=26, color=BLUE)
+            for j, (kernel, h) in enumerate(zip(r[name]["kernels"], r[name]["h"], strict=True)):
+                _tile(
+                    ax, kernel, 6.4 + 1.05 * j, top, 0.95, frame=False, alpha=0.3 + 0.7 * h / r[name]["h"][0]
+                )
+                cells.append(Cell(7.1 + 1.05 * j, top + 1.03, f"{h:.2f}"))
+        write(ax, cells)
+
+    def caption(r: dict[str, Any]) -> str:
+        if r["image"] is None:
+            return "The pad is empty. Draw a digit." if r["empty"] else "That is only a dot. Keep drawing."
+        return " ".join(f"{name}: {r[name]['answer']}." for name in portraits)
+
+    description = (
+        "A drawing as a 28 by 28 image, three models' answers, and the strongest kernels of each as digits."
+    )
+    return Explorer({"drawing": Pad(value=_SAMPLE)}, compute, fig, draw, caption, description)
+
+
+def _features(X: Array) -> Array:
+    return stroke_directions(deskew(X))
+
+
+def _tile(
+    ax: Axes, image: Array, left: float, top: float, size: float, frame: bool = True, alpha: float = 1
+) -> None:
+    """Draw a square image on a digit_grid. A framed one shows its pixels, and any other is smoothed."""
+    side, right, bottom = round(np.sqrt(image.size)), left + size, top + size
+    extent, blend = (left, right, bottom, top), "nearest" if frame else "bilinear"
+    ax.imshow(alpha * image.reshape(side, side), "gray_r", vmin=0, vmax=1, extent=extent, interpolation=blend)
+    if frame:
+        ax.plot([left, right, right, left, left], [top, top, bottom, bottom, top], color=GREY, lw=0.6)
