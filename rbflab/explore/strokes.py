@@ -87,7 +87,7 @@ def distance_explorer(image: Array, others: Array) -> Explorer:
 
     controls = {
         "slant": slider("Slant", np.arange(-6, 7) / 10, 0.0),
-        "shift": slider("Shift (pixels)", np.arange(-8, 9) / 2, 1.0),
+        "shift": slider("Shift (pixels)", np.arange(-8, 9) / 2, 2.0),
     }
     description = "A moved digit over its original, and how far apart they are in pixels and in features."
     return Explorer(controls, compute, fig, draw, caption, description)
