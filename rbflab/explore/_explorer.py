@@ -6,11 +6,37 @@ from functools import lru_cache
 from typing import Any
 
 import ipywidgets
+import traitlets
 from matplotlib.figure import Figure
 
 from rbflab.explore._figures import WIDTH, _Picture, to_png
 
 _LABEL = {"description_width": "initial"}
+
+# Nothing changes size with what it holds, so the page never jumps. "Working…" covers the caption, but only
+# after a moment, so that a quick answer does not blink.
+_STYLE = """<style>
+.rbflab-explorer .noUi-handle:focus-visible { outline: 2px solid var(--jp-brand-color1); }
+.rbflab-caption { position: relative; min-height: 38px; font-size: 15px; line-height: 19px; }
+.rbflab-caption mark { color: inherit; background: var(--jp-rendermime-error-background, #fdd); }
+.rbflab-caption b { position: absolute; inset: 0; background: var(--jp-layout-color0, white); }
+.rbflab-caption b { animation: rbflab-wait 0.15s; }
+@keyframes rbflab-wait { from, to { visibility: hidden; } }
+</style>"""
+
+
+class _Menu(ipywidgets.Dropdown):
+    """A Dropdown in which None can be an option. The plain one takes None to mean that nothing is chosen."""
+
+    @traitlets.observe("value")
+    def _propagate_value(self, change: Any) -> None:
+        self.index = self._options_values.index(change.new)
+
+
+class _Image(ipywidgets.Image):
+    """An Image that can have a tooltip, which a screen reader speaks. The plain one breaks if given one."""
+
+    description = traitlets.Unicode().tag(sync=True)  # the browser's side reads this before setting a tooltip
 
 
 def slider(label: str, values: Iterable[Any], start: Any, slow: bool = False, fmt: str = "{:g}") -> Any:
@@ -27,12 +53,12 @@ def slider(label: str, values: Iterable[Any], start: Any, slow: bool = False, fm
 
 def choice(label: str, options: dict[str, Any], start: Any) -> Any:
     """A menu that maps words to values."""
-    return ipywidgets.Dropdown(
-        description=label, options=options, value=start, style=_LABEL, layout={"width": "400px"}
-    )
+    index = list(options.values()).index(start)
+    return _Menu(description=label, options=options, index=index, style=_LABEL, layout={"width": "400px"})
 
 
 def switch(label: str, start: bool) -> Any:
+    """A box to tick."""
     return ipywidgets.Checkbox(description=label, value=start, indent=False, layout={"width": "400px"})
 
 
@@ -69,11 +95,11 @@ class Explorer:
         self._background = self._canvas.copy_from_bbox(fig.bbox)
         self._frame = lru_cache(maxsize=64)(self._render)
 
-        # Both keep their size whatever they hold, so the page never jumps.
-        self._image = ipywidgets.Image(width=WIDTH, layout={"margin": "0"})
-        self._status = ipywidgets.HTML(layout={"min_height": "42px", "max_width": f"{WIDTH}px"})
+        self._image = _Image(tooltip=description, width=WIDTH, layout={"margin": "0"})
+        self._status = ipywidgets.HTML(layout={"max_width": f"{WIDTH}px"})
         panel = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-        self._widget = ipywidgets.VBox([panel, self._status, self._image])
+        style = ipywidgets.HTML(_STYLE, layout={"display": "none"})
+        self._widget = ipywidgets.VBox([panel, self._status, self._image, style])
         self._widget.add_class("rbflab-explorer")
         self._update()
         for control in controls.values():
@@ -89,32 +115,38 @@ class Explorer:
 
     def _update(self, change: Any = None) -> None:
         if change and not getattr(change.owner, "continuous_update", False):
-            self._say("Working…")
+            self._say(f"{self._said}<b>Working…</b>")
         try:
             self._image.value, caption = self._frame(**self._values())
-        except Exception as error:  # Jupyter shows nothing when a callback fails
-            self._say(f"⚠ {type(error).__name__}: {error}", "color: var(--jp-error-color1)")
+        except BaseException as error:  # Jupyter shows nothing when a callback fails or is interrupted
+            self._say(f"<mark>⚠ {type(error).__name__}: {html.escape(str(error))}</mark>")
             raise
-        self._say(caption)
+        self._say(html.escape(caption))
 
-    def _say(self, text: str, style: str = "") -> None:
-        style = f"font-size: 15px; line-height: 19px; {style}"
-        self._status.value = f'<div role="status" style="{style}">{html.escape(text)}</div>'
+    def _say(self, markup: str) -> None:
+        self._said: str = markup
+        self._status.value = f'<div class="rbflab-caption" role="status">{markup}</div>'
 
     def _render(self, **values: Any) -> tuple[bytes, str]:
         result = self._compute(**values)
-        fixed = {artist for ax in self._fig.axes for artist in ax.get_children()}
+        fixed = set(self._artists())
         self._canvas.restore_region(self._background)
         try:
             self._draw(result)
+            for artist in self._artists():
+                if artist not in fixed:
+                    self._fig.draw_artist(artist)
         finally:
-            added = [artist for ax in self._fig.axes for artist in ax.get_children() if artist not in fixed]
-            for artist in sorted(added, key=lambda artist: artist.zorder):
-                self._fig.draw_artist(artist)
+            for artist in set(self._artists()) - fixed:
                 artist.remove()
             for ax in self._fig.axes:
                 ax.containers.clear()  # bar() keeps its patches here too
+                ax.set_prop_cycle(None)  # or a line with no colour of its own would change colour each frame
         return to_png(self._fig, compress_level=1), self._caption(result)
+
+    def _artists(self) -> list[Any]:
+        """Everything on the axes, in the order of painting."""
+        return [a for ax in self._fig.axes for a in sorted(ax.get_children(), key=lambda a: a.zorder)]
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         """The live widget, and a still for wherever no kernel is running."""

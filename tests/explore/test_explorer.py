@@ -1,0 +1,177 @@
+import gc
+import html
+import io
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from rbflab.explore import Explorer, choice, figure, show, slider, switch
+
+
+def frame():
+    fig, ax = figure(height=120)
+    ax.set(xlim=(0, 300), ylim=(0, 300), aspect="equal", title="Fixed")
+    ax.spines[:].set_visible(False)  # a frame paints over them, where a whole figure would paint under
+    return fig, ax
+
+
+def paint(ax, x):
+    ax.plot([20, x], [20, 250], lw=4)  # takes its colour from the cycle
+    ax.bar(x, 100, width=30, bottom=20, color="red")
+    ax.imshow([[0, x]], extent=(20, 280, 50, 200), vmin=0, vmax=300)  # added late, painted first
+    ax.text(50, 230, x)
+
+
+def build(compute=lambda x: x, draw=paint, caption=str, control=None, description="A line and a bar."):
+    fig, ax = frame()
+    controls = {"x": control or slider("Position", range(300), 100)}
+    return Explorer(controls, compute, fig, lambda x: draw(ax, x), caption, description)
+
+
+def move(explorer, x):
+    explorer.controls["x"].value = x
+    return explorer._image.value
+
+
+def pixels(png):
+    return np.asarray(Image.open(io.BytesIO(png)))
+
+
+def said(explorer):
+    return html.unescape(re.sub("<[^>]*>", "", explorer._status.value))
+
+
+def test_the_result_picture_and_caption_follow_the_control():
+    explorer = build(compute=lambda x: x + 1)
+    assert move(explorer, 50) != move(explorer, 200)
+    assert (explorer.result, said(explorer)) == (201, "201")
+
+
+def test_a_frame_equals_the_figure_drawn_afresh_whatever_came_before():
+    explorer = build()
+    for x in [40, 250, 170]:
+        fig, ax = frame()
+        paint(ax, x)
+        np.testing.assert_array_equal(pixels(move(explorer, x)), pixels(show(fig, "").png))
+
+
+def fails_to_compute(x):
+    return x + 0 // (x - 200)
+
+
+def fails_half_way(ax, x):
+    paint(ax, x)
+    fails_to_compute(x)
+
+
+def fails_to_paint(ax, x):
+    ax.text(0, 0, r"$\nonsense$" if x == 200 else "", zorder=0)
+    paint(ax, x)
+
+
+@pytest.mark.parametrize(
+    ("fault", "error"),
+    [
+        ({"compute": fails_to_compute}, ZeroDivisionError),
+        ({"draw": fails_half_way}, ZeroDivisionError),
+        ({"draw": fails_to_paint}, ValueError),
+        ({"caption": lambda x: str(fails_to_compute(x))}, ZeroDivisionError),
+    ],
+)
+def test_an_error_is_shown_and_raised_and_the_next_good_value_recovers(fault, error):
+    explorer = build(**fault)
+    before, artists = explorer._image.value, explorer._artists()
+    with pytest.raises(error):
+        move(explorer, 200)
+    assert said(explorer).startswith(f"⚠ {error.__name__}: ")
+    assert (explorer._image.value, explorer._artists()) == (before, artists)
+    assert move(explorer, 150) == move(build(), 150)
+    assert said(explorer) == "150"
+
+
+def test_an_interrupted_refit_does_not_say_that_it_is_still_working():
+    def compute(x):
+        if x:
+            raise KeyboardInterrupt
+        return x
+
+    explorer = build(compute, control=slider("K", [0, 1], 0, slow=True))
+    with pytest.raises(KeyboardInterrupt):
+        move(explorer, 1)
+    assert said(explorer).startswith("⚠ KeyboardInterrupt")
+
+
+@pytest.mark.parametrize(
+    ("control", "busy"),
+    [
+        (lambda: slider("K", [0, 1], 0), False),
+        (lambda: slider("K", [0, 1], 0, slow=True), True),
+        (lambda: choice("K", {"no": 0, "yes": 1}, 0), True),
+        (lambda: switch("K", False), True),
+    ],
+)
+def test_controls_that_may_refit_say_so_until_they_are_done(control, busy):
+    explorer, history = build(caption=lambda x: f"{x:d}", control=control()), []
+    explorer._status.observe(lambda _: history.append(said(explorer)), "value")
+    move(explorer, True)
+    assert history == ["0Working…"] * busy + ["1"]
+
+
+def test_recent_frames_are_kept_and_old_ones_dropped():
+    computed = []
+    explorer = build(compute=lambda x: computed.append(x) or x, draw=lambda ax, x: None)
+    for x in [*range(100), 98, 0]:
+        move(explorer, x)
+    assert computed == [100, *range(100), 0]
+
+
+def test_two_hundred_moves_leave_nothing_behind():
+    def objects_after(values):
+        for x in values:
+            move(explorer, x)
+        gc.collect()
+        return len(gc.get_objects())
+
+    explorer = build(draw=lambda ax, x: (ax.bar(x, 1), ax.plot(x, 1)))
+    artists, warm = explorer._artists(), objects_after(range(100))
+    assert objects_after(range(100, 300)) - warm < 100  # under one for every two moves
+    assert explorer._artists() == artists
+
+
+def test_none_can_be_chosen_from_a_menu():
+    menu = choice("Projection", {"ten": 10, "none": None}, None)
+    explorer = build(draw=lambda ax, x: None, control=menu)
+    assert (menu.label, said(explorer)) == ("none", "None")
+    for index, label, caption in [(0, "ten", "10"), (1, "none", "None")]:
+        menu.set_state({"index": index})  # as the browser does
+        assert (menu.index, menu.label, said(explorer)) == (index, label, caption)
+
+
+def test_a_slider_labels_numbers_by_its_format_and_words_as_they_are():
+    assert slider("reg", [0.5, "all"], "all", fmt="{:.0%}").options == (("50%", 0.5), ("all", "all"))
+
+
+def test_words_are_never_taken_for_html():
+    def caption(x):
+        if x:
+            raise ValueError("<i>")
+        return "a <i> b"
+
+    explorer = build(caption=caption, control=slider("<i>", [0, 1], 0), description='"<i>"')
+    still = explorer._repr_mimebundle_()["text/html"]
+    assert "<i>" not in still and 'alt="&quot;&lt;i&gt;&quot;"' in still
+    assert said(explorer) == "a <i> b"
+    with pytest.raises(ValueError):
+        move(explorer, 1)
+    assert said(explorer) == "⚠ ValueError: <i>"
+
+
+def test_the_output_holds_the_widget_a_still_and_a_text_that_never_varies():
+    explorer = build()
+    move(explorer, 42)
+    bundle = explorer._repr_mimebundle_()
+    assert bundle["application/vnd.jupyter.widget-view+json"]["model_id"] == explorer._widget.model_id
+    assert bundle["text/plain"] == "<Explorer: Position>"
+    assert '<p>42</p><img alt="A line and a bar." src="data:image/png;base64,' in bundle["text/html"]

@@ -1,0 +1,189 @@
+"""Drive real JupyterLab in Chromium. The browser tests, the benchmark and the animation all use this."""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import psutil
+from playwright.sync_api import BrowserContext, Locator, Page, expect, sync_playwright
+
+LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+NO_CHROMIUM = "There is no Chromium on the PATH. Install it, for example with `apt install chromium`."
+CONTROLS = ".noUi-handle, select, input[type=checkbox]"  # what takes the keyboard's focus
+PATIENCE = 60  # seconds that one step may take, on however slow a machine. Run All gets ten times as long.
+
+_OPTIONS = [
+    "--no-browser",
+    "--ip=127.0.0.1",
+    "--port=0",
+    "--LabApp.expose_app_in_browser=True",
+    # These three keep JupyterLab off the network.
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+]
+
+
+class Notebook:
+    """A notebook open in a browser tab."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.script_errors: list[str] = []
+        page.on("pageerror", lambda error: self.script_errors.append(error.stack or error.message))
+        page.on("console", lambda line: line.type == "error" and self.script_errors.append(line.text))
+
+    def js(self, expression: str, seconds: float = PATIENCE) -> Any:
+        """Await a JavaScript expression, in which `app`, the notebook's `panel` and `kernel` are defined."""
+        return self.page.evaluate(f"""() => {{
+            const app = window.jupyterapp, panel = app.shell.currentWidget;
+            const kernel = panel.sessionContext.session?.kernel;
+            const late = new Promise((_, fail) => setTimeout(fail, {1000 * seconds}, "JupyterLab timed out"));
+            return Promise.race([(async () => ({expression}))(), late]);
+        }}""")
+
+    def python(self, expression: str) -> Any:
+        """Evaluate an expression that gives a literal in the kernel, once it has done all it was asked to."""
+        request = json.dumps({"code": "", "silent": True, "user_expressions": {"it": f"repr({expression})"}})
+        reply = self.js(f"(await kernel.requestExecute({request}).done).content.user_expressions.it")
+        if reply["status"] != "ok":
+            raise RuntimeError(f"{expression} raised {reply['ename']}: {reply['evalue']}")
+        return ast.literal_eval(ast.literal_eval(reply["data"]["text/plain"]))
+
+    def command(self, name: str, **arguments: Any) -> None:
+        """Carry out one of JupyterLab's commands, such as "docmanager:save", and wait for it to end."""
+        self.js(f"void await app.commands.execute('{name}', {json.dumps(arguments)})", 10 * PATIENCE)
+
+    def run_all(self) -> None:
+        self.command("notebook:run-all-cells")
+
+    def cells(self) -> list[dict[str, Any]]:
+        """The cells as they would be saved now."""
+        return self.js("panel.model.toJSON().cells")
+
+    def errors(self) -> list[dict[str, Any]]:
+        outputs = [output for cell in self.cells() for output in cell.get("outputs", [])]
+        return [out for out in outputs if out["output_type"] == "error" or out.get("name") == "stderr"]
+
+    def explorer_cells(self) -> list[int]:
+        """The positions of the cells that show an explorer, live or still."""
+        return [
+            i
+            for i, cell in enumerate(self.cells())
+            for output in cell.get("outputs", [])
+            if "".join(output.get("data", {}).get("text/plain", "")).startswith("<Explorer")
+        ]
+
+    def output(self, cell: int) -> Locator:
+        """Scroll to a cell's output, since JupyterLab draws only what is on screen, and return it."""
+        self.js(f"panel.content.scrollToItem({cell})")
+        self.js(f"panel.content.widgets[{cell}].node.dataset.position = {cell}")
+        output = self.page.locator(f".jp-Cell[data-position='{cell}'] .jp-Cell-outputArea")
+        output.scroll_into_view_if_needed()
+        return output
+
+    def explorer(self, cell: int) -> Locator:
+        """Return a cell's live explorer, wholly on screen and with its picture loaded."""
+        explorer = self.output(cell).locator(".rbflab-explorer")
+        expect(explorer.locator("img")).not_to_have_js_property("naturalWidth", 0)
+        explorer.evaluate("node => node.scrollIntoView({block: 'center'})")
+        return explorer
+
+
+@contextmanager
+def new_picture(explorer: Locator) -> Iterator[None]:
+    """Wait until what the block does has put a different picture on the screen."""
+    picture = explorer.locator("img")
+    before = picture.get_attribute("src") or ""
+    yield
+    expect(picture).not_to_have_attribute("src", before)  # the kernel sends a picture only if it differs
+    expect(picture).to_have_js_property("complete", True)
+
+
+@dataclass
+class Lab:
+    """A running `rbflab lab`, the folder that it serves, and a browser."""
+
+    folder: Path
+    _server: dict[str, Any]
+    _environment: dict[str, str]
+    _browser: BrowserContext
+
+    def write(self, name: str, sources: list[str]) -> None:
+        """Make a notebook of code cells."""
+        cells = [nbformat.v4.new_code_cell(source) for source in sources]
+        metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.folder / name)
+
+    def trust(self, name: str) -> None:
+        command = [sys.executable, "-m", "jupyter", "trust", str(self.folder / name)]
+        subprocess.run(command, env=self._environment, check=True, capture_output=True, timeout=PATIENCE)
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[Notebook]:
+        """Open a notebook in a new tab, with a new kernel that is shut down afterwards."""
+        with self._browser.new_page() as page:
+            notebook = Notebook(page)
+            workspace = f"{self._server['url']}lab/workspaces/w{time.monotonic_ns()}"
+            page.goto(f"{workspace}/tree/{name}?token={self._server['token']}")
+            kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+            page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+            notebook.js("void await Promise.all([app.restored, panel.revealed, kernel.info])")
+            expect(page.locator("#jupyterlab-splash")).to_have_count(0)
+            try:
+                yield notebook
+            finally:
+                notebook.js("panel.sessionContext.shutdown()")
+
+
+@contextmanager
+def jupyterlab() -> Iterator[Lab]:
+    """Serve a temporary copy of the lessons, with none of the user's settings, to a 1280 x 720 window."""
+    if CHROMIUM is None:
+        raise FileNotFoundError(NO_CHROMIUM)
+    expect.set_options(timeout=1000 * PATIENCE)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, sync_playwright() as playwright:
+        root = Path(name)
+        places = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+        # Whether a progress bar appears, on stderr, depends on the machine's speed.
+        environment = os.environ | {place: str(root / place) for place in places} | {"TQDM_DISABLE": "1"}
+        with _serve(root, environment) as server, playwright.chromium.launch(executable_path=CHROMIUM) as app:
+            browser = app.new_context(viewport={"width": 1280, "height": 720})
+            browser.set_default_timeout(1000 * PATIENCE)
+            yield Lab(root / "lessons", server, environment, browser)
+
+
+@contextmanager
+def _serve(root: Path, environment: dict[str, str]) -> Iterator[dict[str, Any]]:
+    """Run the server, and give its address and token."""
+    command = [sys.executable, "-m", "rbflab", "lab", str(root / "lessons"), *_OPTIONS]
+    runtime, log, deadline = root / "JUPYTER_RUNTIME_DIR", root / "server.log", time.monotonic() + PATIENCE
+    news = root / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    news.mkdir(parents=True)
+    (news / "notification.jupyterlab-settings").write_bytes(b'{"fetchNews": "false"}')  # or a box asks
+    with log.open("wb") as file:
+        server = psutil.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+    try:
+        while not any(runtime.glob("jpserver-*.html")):  # written after the .json
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"JupyterLab did not start:\n{log.read_text('utf-8', 'replace')}")
+            time.sleep(0.1)
+        yield json.loads(next(runtime.glob("jpserver-*.json")).read_bytes())
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            for process in [*server.children(recursive=True), server]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        server.wait(PATIENCE)
