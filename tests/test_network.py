@@ -1,0 +1,232 @@
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+from sklearn.base import clone
+from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from rbflab import GaussianClassifier, GaussianLayer, RBFNetwork, load_mnist, load_penguins
+
+X, y = load_iris(return_X_y=True)
+both = pytest.mark.parametrize("Model", [RBFNetwork, GaussianClassifier])
+
+
+@parametrize_with_checks([RBFNetwork(), GaussianClassifier()])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+def test_xor_worked_by_hand():
+    corners, labels = [[0, 0], [1, 1], [0, 1], [1, 0]], ["same", "same", "mixed", "mixed"]
+    net = RBFNetwork(4, reg=0.5, width=1, ridge=0, bias=False).fit(corners, labels)  # h = exp(-distance^2)
+    assert net.predict(corners).tolist() == labels
+    np.testing.assert_allclose(net.decision_function(corners), [1, 1, -1, -1], 1e-5)
+    w = 1 / (1 + np.exp(-2) - 2 * np.exp(-1))  # a corner sees itself, its opposite and two neighbours
+    np.testing.assert_allclose(net.W_ @ [-1, 1], [-w, -w, w, w], 1e-5)
+
+
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("ridge", [0, 0.5])
+def test_a_network_is_a_layer_then_a_linear_regression(ridge, bias):
+    settings = {"k": 6, "centers": "kmeans", "shape": "full", "reg": 0.1, "width": 2, "random_state": 4}
+    readout = Ridge(ridge, fit_intercept=bias) if ridge else LinearRegression(fit_intercept=bias)
+    theirs = make_pipeline(GaussianLayer(**settings), readout).fit(X, np.eye(3)[y])
+    net = RBFNetwork(**settings, ridge=ridge, bias=bias).fit(X, y)
+    np.testing.assert_allclose(net.decision_function(X), theirs.predict(X), atol=1e-5)
+    np.testing.assert_allclose(net.layer_.transform(X) @ net.W_ + net.w0_, theirs.predict(X), atol=1e-5)
+
+
+def test_the_logistic_readout_is_logistic_regression_on_h():
+    net = RBFNetwork(9, readout="logistic", ridge=0.5).fit(X, y)
+    H = net.layer_.transform(X)
+    theirs = LogisticRegression(C=2, tol=1e-10, max_iter=1000).fit(H, y)
+    np.testing.assert_allclose(net.decision_function(X), theirs.decision_function(H), atol=0.01)
+
+
+@pytest.mark.parametrize("shape", ["spherical", "full"])
+def test_working_in_blocks_changes_nothing(shape, monkeypatch):
+    table, labels = load_wine(return_X_y=True)
+    table = StandardScaler().fit_transform(table)
+    net = RBFNetwork(12, shape=shape, n_components=5, ridge=0.01)
+    whole = clone(net).fit(table, labels)
+    f, H = whole.decision_function(table), whole.layer_.transform(table)
+    monkeypatch.setattr("rbflab._budget.BLOCK_FLOATS", 100)
+    np.testing.assert_allclose(net.fit(table, labels).decision_function(table), f, atol=1e-4)
+    np.testing.assert_allclose(net.layer_.transform(table), H, atol=1e-5)
+
+
+def test_gaussian_posteriors_worked_by_hand_ignore_class_sizes():
+    model = GaussianClassifier(reg=3).fit([[-1], [1], [-1], [1], [5]], [0, 0, 0, 0, 1])  # variances 4 and 3
+    densities = norm.pdf(2, [0, 5], np.sqrt([4, 3]))
+    np.testing.assert_allclose(model.predict_proba([[2]]), [densities / densities.sum()], 1e-6)
+
+
+def test_the_gaussian_classifier_agrees_with_qda():
+    # QDA divides by n or by n - 1, depending on its version. With many copies of each row, the two agree.
+    many, labels = np.tile(X, (100, 1)), np.tile(y, 100)
+    theirs = QuadraticDiscriminantAnalysis().fit(many, labels).predict_proba(X)
+    np.testing.assert_allclose(GaussianClassifier(reg=0).fit(X, y).predict_proba(X), theirs, atol=2e-4)
+
+
+def test_the_gaussian_classifier_makes_the_published_489_errors():
+    digits = load_mnist()
+    model = GaussianClassifier(reg=1000 / 255**2).fit(digits.X_train, digits.y_train)
+    assert np.sum(model.predict(digits.X_test) != digits.y_test) == pytest.approx(489, abs=2)
+
+
+def test_the_gaussian_classifier_is_an_rbf_network_with_ten_kernels_and_w_the_identity():
+    digits = load_mnist(2000, n_test=500)
+    layer = GaussianLayer(
+        10, centers="per_class", shape="full", reg=0.05, width=1, output="density", n_components=None
+    )
+    H = layer.fit(digits.X_train, digits.y_train).transform(digits.X_test)
+    model = GaussianClassifier(reg=0.05).fit(digits.X_train, digits.y_train)
+    np.testing.assert_array_equal(model.predict(digits.X_test), (H @ np.eye(10)).argmax(axis=1))
+    np.testing.assert_allclose(model.predict_proba(digits.X_test), H / H.sum(axis=1)[:, None], atol=1e-3)
+    np.testing.assert_array_equal(model.W_, np.eye(10))
+
+
+@both
+@pytest.mark.parametrize("name", ["iris", "wine", "penguins"])
+def test_the_defaults_serve_a_table_of_a_hundred_rows(Model, name):
+    penguins = load_penguins("species")
+    tables = {"iris": (X, y), "wine": load_wine(return_X_y=True), "penguins": (penguins.X, penguins.y)}
+    table, labels = tables[name]
+    train, test = np.split(np.random.default_rng(0).permutation(len(table)), [100])
+    model = Model() if name == "iris" else make_pipeline(StandardScaler(), Model())
+    assert model.fit(table[train], labels[train]).score(table[test], labels[test]) > 0.93
+
+
+@both
+def test_bytes_teach_the_same_as_pixels_in_0_to_1(Model):
+    digits = load_mnist(600, n_test=0)
+    pixels, labels = digits.X_train, digits.y_train
+    raw = np.round(pixels * 255).astype(np.uint8)
+    f = Model().fit(pixels[:500], labels[:500]).decision_function(pixels[500:])
+    g = Model().fit(raw[:500], labels[:500]).decision_function(raw[500:])
+    np.testing.assert_allclose(g - g[:, :1], f - f[:, :1], rtol=1e-4, atol=1e-3)  # densities change units
+
+
+@both
+def test_a_data_frame_with_text_labels_teaches_the_same_as_arrays(Model):
+    iris = load_iris(as_frame=True)
+    names = iris.target.map(dict(enumerate(["setosa", "versicolor", "virginica"])))
+    model = Model().fit(iris.data, names)
+    assert model.predict(iris.data).tolist() == iris.target_names[Model().fit(X, y).predict(X)].tolist()
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(iris.data.iloc[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    "model", [RBFNetwork(), RBFNetwork(shape="diagonal"), RBFNetwork(shape="full"), GaussianClassifier()]
+)
+def test_constant_columns_and_a_class_of_one_row_work(model):
+    table = np.column_stack([np.vstack([X, [9, 9, 9, 9]]), np.zeros(151), np.full(151, 0.1)])
+    labels = np.append(y, 7)
+    assert model.fit(table, labels).score(table, labels) > 0.95
+    assert model.predict(table[-1:]) == [7]
+
+
+@pytest.mark.parametrize(
+    ("model", "grid"),
+    [
+        (RBFNetwork(), {"rbfnetwork__k": [10, 100]}),
+        (GaussianClassifier(), {"gaussianclassifier__reg": [1e3, 0.3]}),
+    ],
+)
+def test_a_grid_search_over_a_pipeline_finds_the_better_setting(model, grid):
+    search = GridSearchCV(make_pipeline(StandardScaler(), model), grid, cv=2, error_score="raise")
+    search.fit(*load_digits(return_X_y=True))
+    assert search.best_index_ == 1
+    assert search.best_score_ > 0.9
+
+
+@both
+def test_bad_data_names_the_remedy(Model):
+    holed = np.where(X > 7.8, np.nan, X)
+    with pytest.raises(NotFittedError, match="Call 'fit'"):
+        Model().predict(X)
+    with pytest.raises(ValueError, match=r"(?s)NaN.*(impute|[Dd]rop)"):
+        Model().fit(holed, y)
+    with pytest.raises(ValueError, match="149, 150"):
+        Model().fit(X[1:], y)
+    model = Model().fit(X, y)
+    with pytest.raises(ValueError, match=r"(?s)NaN.*(impute|[Dd]rop)"):
+        model.predict(holed)
+    with pytest.raises(ValueError, match="reshape"):
+        model.predict(X[0])
+    with pytest.raises(ValueError, match="expecting 4 features"):
+        model.predict(X[:, :3])
+
+
+@pytest.mark.parametrize(
+    ("model", "remedy"),
+    [
+        (RBFNetwork(150), "Use k <= 149"),  # two of the flowers are alike
+        (RBFNetwork(10**9), "Use k <= 149"),
+        (RBFNetwork(2), "Use k >= 3"),
+        (RBFNetwork(7.5), "whole number"),
+        (RBFNetwork(readout="svm"), "Use one of.*logistic"),
+        (RBFNetwork(ridge=-1), "0 or more"),
+        (RBFNetwork(shape="full", reg=0), "larger reg"),
+        (GaussianClassifier(reg=0), "larger reg"),
+    ],
+)
+def test_a_bad_setting_names_the_remedy(model, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        model.fit(np.column_stack([X, np.ones(150)]), y)
+
+
+@pytest.fixture
+def peak_bytes():
+    """A function that returns the most memory held at once since the test began."""
+    tracemalloc.start()
+    yield lambda: tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("model", "shape", "remedy"),
+    [
+        (RBFNetwork(30_000), (60_000, 2), "Lower k"),
+        (RBFNetwork(5000, ridge=0), (60_000, 2), "ridge > 0"),
+        (RBFNetwork(5000, readout="logistic"), (60_000, 2), "readout='least_squares'"),
+        (RBFNetwork(), (60, 20_000), "n_components=None"),
+    ],
+)
+def test_an_oversize_fit_is_refused_at_once_with_its_size(model, shape, remedy, peak_bytes):
+    table = np.random.default_rng(0).random(shape)
+    with pytest.raises(ValueError, match=rf"need \d+\.\d GB.*{remedy}"):
+        model.fit(table, np.arange(len(table)) % 2)
+    assert peak_bytes() < table.nbytes + 10e6
+
+
+def test_the_default_readout_never_holds_all_of_h(monkeypatch, peak_bytes):
+    monkeypatch.setattr("rbflab._budget.BLOCK_FLOATS", 50_000)
+    table = np.random.default_rng(0).random((20_000, 2))
+    labels = table[:, 0] > table[:, 1]
+    assert RBFNetwork(200).fit(table, labels).score(table, labels) > 0.95
+    assert peak_bytes() < 8 * 20_000 * 200 / 2
+
+
+SLOW_FIT = """
+import itertools, tqdm.std, rbflab
+tqdm.std.time = itertools.count().__next__  # a second passes at each look at the clock
+model = rbflab.RBFNetwork().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+"""
+
+
+def test_a_script_shows_no_progress_and_imports_nothing_that_draws():
+    script = SLOW_FIT + "import sys; print([m for m in ['matplotlib', 'ipywidgets'] if m in sys.modules])"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == ("[]\n", "")
