@@ -114,7 +114,7 @@ def show_directions(center: Array, variances: Array, directions: Array) -> _Pict
         ax.text(-0.1, row + 0.5, f"direction {row + 1}", ha="right", va="center")
     return show(
         fig,
-        "Three rows of five digits. Along each row the cluster's centre changes smoothly in slant or shape.",
+        "Three rows of five digits. The centre turns from a 7 into a 9 along the first, and changes shape along the others.",
     )
 
 

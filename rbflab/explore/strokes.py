@@ -93,7 +93,7 @@ def distance_explorer(image: Array, others: Array) -> Explorer:
     return Explorer(controls, compute, fig, draw, caption, description)
 
 
-def show_errors(wrong: dict[tuple[str, str], Array], description: str) -> _Picture:
+def show_errors(wrong: dict[tuple[str, str], Array]) -> _Picture:
     """Error rates with 95% Wilson intervals. wrong[model, inputs] marks the digits that a model missed."""
     models, inputs = (list(dict.fromkeys(names)) for names in zip(*wrong, strict=True))
     fig, ax = figure(height=250)
@@ -111,7 +111,8 @@ def show_errors(wrong: dict[tuple[str, str], Array], description: str) -> _Pictu
     ax.margins(x=0.1)
     ax.invert_yaxis()
     ax.legend(loc="lower right")
-    return show(fig, description)
+    ranking = ", ".join(" on ".join(name) for name in sorted(wrong, key=lambda name: -wrong[name].mean()))
+    return show(fig, f"Error rates, from highest to lowest: {ranking}.")
 
 
 def show_missed(X: Array, y: Array, predicted: Array) -> _Picture:
