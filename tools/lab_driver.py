@@ -22,13 +22,14 @@ LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 NO_CHROMIUM = "There is no Chromium on the PATH. Install it, for example with `apt install chromium`."
 CONTROLS = ".noUi-handle, select, input[type=checkbox]"  # what takes the keyboard's focus
-PATIENCE = 60  # seconds that one step may take, on however slow a machine. Run All gets ten times as long.
+PATIENCE = 180  # seconds that one step may take, on however slow a machine. Run All gets five times as long.
 
 _OPTIONS = [
     "--no-browser",
     "--ip=127.0.0.1",
     "--port=0",
     "--LabApp.expose_app_in_browser=True",
+    "--LanguageServerManager.autodetect=False",  # the search is slow
     # These three keep JupyterLab off the network.
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -64,7 +65,7 @@ class Notebook:
 
     def command(self, name: str, **arguments: Any) -> None:
         """Carry out one of JupyterLab's commands, such as "docmanager:save", and wait for it to end."""
-        self.js(f"void await app.commands.execute('{name}', {json.dumps(arguments)})", 10 * PATIENCE)
+        self.js(f"void await app.commands.execute('{name}', {json.dumps(arguments)})", 5 * PATIENCE)
 
     def run_all(self) -> None:
         self.command("notebook:run-all-cells")

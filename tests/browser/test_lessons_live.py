@@ -1,0 +1,102 @@
+"""Every lesson in real JupyterLab: as it opens, and after Run All."""
+
+import re
+
+import numpy as np
+import pytest
+from lab_driver import CONTROLS, LESSONS, new_picture
+from playwright.sync_api import expect
+
+DESCRIPTION = re.compile(".{40,}")
+CLIPPED = """explorer => [...explorer.querySelectorAll('.widget-label, .widget-label-basic, .widget-readout')]
+    .filter(label => label.scrollWidth > label.clientWidth).map(label => label.textContent)"""
+
+
+def assert_stills(notebook):
+    cells = notebook.explorer_cells()
+    assert cells
+    for cell in cells:
+        output = notebook.output(cell)
+        expect(output).to_contain_text("A still picture")
+        expect(output).not_to_contain_text("model not found")
+        expect(output.locator("img")).to_have_attribute("alt", DESCRIPTION)
+        expect(output.locator("img")).to_have_js_property("naturalWidth", 840)
+
+
+def is_trusted(notebook):
+    return notebook.js(f"panel.model.cells.get({notebook.explorer_cells()[0]}).trusted")
+
+
+def move_a_control(notebook, explorer):
+    """Take one step, or go to the ends if neighbouring values look the same."""
+    control, picture = explorer.locator(CONTROLS).first, explorer.locator("img")
+    before = picture.get_attribute("src")
+    with new_picture(explorer):
+        for key in ["Space"] if control.get_attribute("type") == "checkbox" else ["ArrowUp", "Home", "End"]:
+            control.press(key)
+            notebook.python("None")  # returns when the kernel has answered the key
+            if picture.get_attribute("src") != before:
+                break
+
+
+def draw_a_seven_and_a_nought(explorer):
+    turn = np.linspace(0, 2 * np.pi, 20)
+    strokes = {
+        7: [(0.25, 0.25), (0.75, 0.25), (0.45, 0.85)],
+        0: np.column_stack([0.5 - 0.2 * np.sin(turn), 0.5 - 0.3 * np.cos(turn)]).tolist(),
+    }
+    mouse, caption = explorer.page.mouse, explorer.get_by_role("status")
+    for digit, stroke in strokes.items():
+        explorer.get_by_role("button", name="Clear").click()
+        expect(caption).not_to_contain_text(re.compile(r"Strokes: \d"))
+        box = explorer.locator("canvas").bounding_box()
+        points = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in stroke]
+        with new_picture(explorer):
+            mouse.move(*points[0])
+            mouse.down()
+            for point in points[1:]:
+                mouse.move(*point, steps=2)
+            mouse.up()
+        expect(caption).to_contain_text(f"Strokes: {digit}")
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem[:2])
+def test_a_lesson_opens_on_stills_and_goes_live(lab, path):
+    with lab.open(path.name) as notebook:
+        assert not is_trusted(notebook)  # so the stills have been through the sanitiser
+        assert_stills(notebook)
+        stills = notebook.explorer_cells()
+
+        notebook.run_all()
+        assert notebook.errors() == []
+        assert notebook.explorer_cells() == stills
+        pads = 0
+        for cell in stills:
+            explorer = notebook.explorer(cell)
+            expect(explorer.locator("img")).to_have_accessible_name(DESCRIPTION)
+            if explorer.locator(".rbflab-pad").count():
+                draw_a_seven_and_a_nought(explorer)
+                pads += 1
+            else:
+                move_a_control(notebook, explorer)
+            expect(explorer).not_to_contain_text(re.compile("⚠|Working…"))
+            expect(explorer).to_be_in_viewport(ratio=0.99)
+            assert explorer.evaluate(CLIPPED) == []
+        assert pads == path.name.startswith("08")
+        assert notebook.errors() == notebook.script_errors == []
+
+
+def test_a_trusted_lesson_opens_on_stills_even_after_it_was_run_and_saved(lab):
+    copy = lab.folder / "copy.ipynb"
+    copy.write_bytes(LESSONS[0].read_bytes())
+    lab.trust(copy.name)
+    with lab.open(copy.name) as notebook:
+        assert is_trusted(notebook)
+        assert_stills(notebook)
+        notebook.run_all()
+        move_a_control(notebook, notebook.explorer(notebook.explorer_cells()[0]))
+        notebook.command("docmanager:save")
+    assert copy.read_bytes() != LESSONS[0].read_bytes()
+    with lab.open(copy.name) as notebook:
+        assert is_trusted(notebook)
+        assert_stills(notebook)

@@ -1,0 +1,176 @@
+"""Time every control, from key press to new picture in Chromium: python tools/benchmark_explorers.py [01 ...]"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+import nbformat
+import psutil
+from lab_driver import CONTROLS, LESSONS, Notebook, jupyterlab
+from playwright.sync_api import Locator
+
+QUICK, REFIT, FULL_COVARIANCE = 100, 400, 1500  # the targets, in milliseconds
+
+# Lesson 01's network explorer as it is usually written: the same cached fit, picture and caption.
+INTERACT = """
+import matplotlib.pyplot as plt
+from ipywidgets import interact
+
+ours = plane.network_explorer(X, y, X_val, y_val)
+
+@interact(width=ours.controls["width"].__class__(options=ours.controls["width"].options, value=1))
+def plain(width):
+    r = ours._compute(ours.controls["k"].value, width)
+    fig, axes = plt.subplots(1, 3, figsize=ours._fig.get_size_inches(), dpi=100, layout="compressed")
+    for ax, theirs in zip(axes, ours._fig.axes):
+        plane._frame(ax, theirs.get_title())
+    plane._points(axes[0], X, y, alpha=0.6)
+    plane._legend(fig, axes[0])
+    plane._ellipses(axes[0], r["kernels"], width)
+    plane._map(axes[1], r["strongest"], cmap="Blues", vmin=0, vmax=1)
+    plane._regions(axes[2], r["f"])
+    plane._points(axes[2], X, y)
+    print(ours._caption(r))
+    plt.show()
+"""
+
+# Gives the milliseconds from the next key press to the first frame with a new picture loaded, or null if the
+# kernel has answered and the picture is the same.
+STOPWATCH = """output => {
+    const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+    const before = output.querySelector("img").src;
+    window.lap = new Promise(stop => window.addEventListener("keydown", key => {
+        let lastBusy = performance.now();
+        const look = () => {
+            const picture = output.querySelector("img"), now = performance.now();
+            if (kernel.status !== "idle") lastBusy = now;
+            if (picture && picture.src !== before && picture.complete) stop(now - key.timeStamp);
+            else if (now - lastBusy > 1000) stop(null);
+            else requestAnimationFrame(look);
+        };
+        requestAnimationFrame(look);
+    }, {once: true, capture: true}));
+}"""
+# For each control but the drawing pad: its label, whether it follows a drag, its position, and how many it has.
+DESCRIBE = """[
+    (c.description, getattr(c, "continuous_update", None), getattr(c, "index", c.value), len(getattr(c, "options", "01")))
+    for c in Out[{}].controls.values() if not hasattr(c, "_esm")
+]"""
+
+
+def table(numbers: Sequence[str] = ()) -> str:
+    """Measure the lessons with these numbers, or all of them, and return Markdown."""
+    rows = [
+        "| Lesson | Explorer | Control | New value (ms) | Target | Visited value (ms) | Target |",
+        "|---|---:|---|---:|---:|---:|---:|",
+    ]
+    notes = []
+    with jupyterlab() as lab:
+        for path in LESSONS:
+            number = path.name[:2]
+            if numbers and number not in numbers:
+                continue
+            lesson = nbformat.read(path, as_version=4)
+            last = max(i for i, cell in enumerate(lesson.cells) if "<Explorer" in str(cell.get("outputs")))
+            lesson.cells[last + 1 :] = [nbformat.v4.new_code_cell(INTERACT)] * (number == "01")
+            nbformat.write(lesson, lab.folder / path.name)
+            with lab.open(path.name) as notebook:
+                notebook.run_all()
+                if notebook.errors():
+                    raise RuntimeError(f"{path.name} does not run: {notebook.errors()}")
+                latencies = {}
+                for explorer, label, new, target, visited in _measure(notebook, number):
+                    latencies[label] = new
+                    times = f"{_mark(new, target)} | {target} | {_mark(visited, QUICK)} | {QUICK}"
+                    rows.append(f"| {number} | {explorer} | {label} | {times} |")
+                if number == "01":
+                    notes.append(_against_interact(notebook, last + 1, latencies["Width"]))
+                if number == "06":
+                    notes.append(_memory(notebook))
+    key = "Each time is a median over the control's values, from key press to new picture. Bold misses its target."
+    return "\n\n".join(["\n".join(rows), key, *notes])
+
+
+def _measure(notebook: Notebook, number: str) -> Iterator[tuple[int, str, list[float], int, list[float]]]:
+    for explorer_number, cell in enumerate(notebook.explorer_cells(), start=1):
+        explorer, controls = notebook.explorer(cell), _controls(notebook, cell)
+        # A menu or a switch counts as refitting if it stands beside a slider that does.
+        refits = any(follows is False for _, follows, _, _ in controls)
+        for i, (label, follows, start, count) in enumerate(controls):
+            target = REFIT if refits and not follows else QUICK
+            if number == "03" and follows is False:
+                target = FULL_COVARIANCE
+            new, visited = _walk(notebook, explorer, explorer.locator(CONTROLS).nth(i), start, count)
+            yield explorer_number, label, new, target, visited
+
+
+def _controls(notebook: Notebook, cell: int) -> list[tuple[str, bool | None, int, int]]:
+    return notebook.python(DESCRIBE.format(notebook.cells()[cell]["execution_count"]))
+
+
+def _walk(
+    notebook: Notebook, output: Locator, control: Locator, start: int, count: int
+) -> tuple[list[float], list[float]]:
+    """Step to one end, to the other and home. Return the times at new values, and at visited ones."""
+    kind = control.evaluate("control => control.type")
+    back, forth = {"checkbox": ["Space"] * 2, "select-one": ["ArrowUp", "ArrowDown"]}.get(
+        kind, ["ArrowLeft", "ArrowRight"]
+    )
+    new: list[float] = []
+    visited: list[float] = []
+    here, seen = start, {start}
+    control.focus()
+    for step in [1] * (count - 1 - start) + [-1] * (count - 1) + [1] * start:
+        here += step
+        output.evaluate(STOPWATCH)
+        notebook.page.keyboard.press(forth if step > 0 else back)
+        if (milliseconds := notebook.js("window.lap")) is not None:
+            (visited if here in seen else new).append(milliseconds)
+        seen.add(here)
+        notebook.python("None")  # let the kernel finish
+    return new, visited
+
+
+def _mark(times: list[float], target: int) -> str:
+    if not times:
+        return "same picture"
+    return f"{median(times):.0f}" if median(times) <= target else f"**{median(times):.0f}**"
+
+
+def _against_interact(notebook: Notebook, cell: int, ours: list[float]) -> str:
+    output = notebook.output(cell)
+    output.locator("img").scroll_into_view_if_needed()
+    start, count = notebook.python("(ours.controls['width'].index, len(ours.controls['width'].options))")
+    new, visited = _walk(notebook, output, output.locator(CONTROLS), start, count)
+    plain = median(new + visited)
+    return (
+        f"Written with `interact` and pyplot, on the same cached fit, lesson 01's Width takes {plain:.0f} ms: "
+        f"{plain / median(ours):.1f} times as long as the explorer takes at a new value."
+    )
+
+
+def _memory(notebook: Notebook) -> str:
+    """Move the explorer with the most controls through 300 new positions. The first 100 fill its cache."""
+    cell = max(notebook.explorer_cells(), key=lambda cell: len(_controls(notebook, cell)))
+    explorer, count = notebook.explorer(cell), _controls(notebook, cell)[0][3]
+    across, down = explorer.get_by_role("slider").all()[:2]
+    kernel = psutil.Process(notebook.python("__import__('os').getpid()"))
+    across.press("Home")
+    down.press("Home")
+    megabytes = []
+    for move in range(301):
+        row, column = divmod(move, count)
+        if column:
+            across.press("ArrowLeft" if row % 2 else "ArrowRight")
+        else:
+            down.press("ArrowRight")
+        notebook.python("None")
+        megabytes.append(kernel.memory_info().rss / 1e6)
+    return (
+        f"In lesson 06's largest explorer, the kernel's memory changes by {megabytes[100] - megabytes[0]:+.1f} MB "
+        f"over 100 moves that fill the cache, and by {megabytes[300] - megabytes[100]:+.1f} MB over 200 more."
+    )
+
+
+if __name__ == "__main__":
+    print(table([number.zfill(2) for number in sys.argv[1:]]))
