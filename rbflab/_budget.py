@@ -28,6 +28,6 @@ def row_blocks(rows: int, columns: int) -> list[slice]:
 
 def progress(steps: Sequence[T], label: str) -> Iterable[T]:
     """Iterate over steps. In a notebook, show a bar once the loop has taken a second."""
-    if "ipykernel" not in sys.modules:
+    if "IPython" not in sys.modules or sys.modules["IPython"].get_ipython() is None:
         return steps
     return tqdm(steps, label, delay=1, leave=False, file=sys.stdout)

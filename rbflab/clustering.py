@@ -29,7 +29,7 @@ class Clustering:
 
 def kmeans(X: Array, k: int, random_state: int | None = 0) -> Clustering:
     """Split the rows of X (N, D) into k clusters by Lloyd's algorithm, started with k-means++."""
-    X = check_array(X, dtype=np.float64, input_name="X")
+    X = check_array(X, dtype=np.float64, estimator="kmeans", input_name="X")
     _check_k(k, X)
     require_memory(20 * k * X.shape[1], f"The history of {k:,} centres", "Lower k, or use fewer columns.")
     mean = X.mean(axis=0)
@@ -52,7 +52,7 @@ def kmeans(X: Array, k: int, random_state: int | None = 0) -> Clustering:
 
 def kmeans_per_class(X: Array, y: Array, k: int, random_state: int | None = 0) -> Array:
     """Return the labels (N,) of k clusters, none of which mixes classes. Larger classes get more."""
-    X, y = check_X_y(X, y, dtype=np.float64)
+    X, y = check_X_y(X, y, dtype=np.float64, estimator="kmeans_per_class")
     _check_k(k, X)
     members = [np.flatnonzero(y == label) for label in np.unique(y)]
     if k < len(members):
@@ -74,7 +74,7 @@ def kmeans_per_class(X: Array, y: Array, k: int, random_state: int | None = 0) -
 
 def _seed(X: Array, norms: Array, k: int, rng: np.random.Generator) -> Array:
     """k-means++: draw each centre with probability proportional to its squared distance from the others."""
-    chosen = [rng.integers(len(X))]
+    chosen = [int(rng.integers(len(X)))]
     nearest = np.full(len(X), np.inf)
     for _ in progress(range(k - 1), "k-means++"):
         distances = norms - 2 * (X @ X[chosen[-1]]) + norms[chosen[-1]]

@@ -1,4 +1,4 @@
-"""Fixed features for 28 x 28 digits: how much ink edge points in each direction, in each part of the image."""
+"""Fixed features for 28 x 28 digits: how much edge faces each way, in each part of the image."""
 
 from typing import Any, Self
 
@@ -23,7 +23,7 @@ _POOL /= _POOL.sum(axis=1, keepdims=True)
 
 
 def deskew(X: Array) -> Array:
-    """Stand each digit of X (N, 784) upright: shift its rows until column and row of the ink are uncorrelated."""
+    """Stand each digit of X (N, 784) upright: shear it until the ink's row and column are uncorrelated."""
     images = _images(X)
     ink = images / images.sum(axis=(1, 2), keepdims=True).clip(min=1e-300)
     row = _PIXELS - (ink.sum(axis=2) @ _PIXELS)[:, None]  # (N, 28), measured from the centre of mass

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 from sklearn.utils import check_array, check_X_y
 
-from rbflab._budget import progress, row_blocks
+from rbflab._budget import BLOCK_FLOATS, progress, require_memory, row_blocks
 from rbflab._types import Array
 
 
@@ -46,11 +46,12 @@ class Kernels:
         K, D = self.centers.shape
         if X.shape[1] != D:
             raise ValueError(f"X has {X.shape[1]} columns but the kernels have {D}. Pass an (N, {D}) array.")
+        require_memory(len(X) * K, f"M for {len(X):,} rows and {K:,} kernels", "Pass fewer rows at a time.")
         if len(blocks := row_blocks(len(X), D)) > 1:
             return np.vstack([self.mahalanobis(X[rows]) for rows in blocks])
         origin = self.centers.mean(axis=0)  # multiplying the square out loses digits far from the origin
         X, C = X - origin, self.centers - origin
-        if self._factors and min(K, 100) >= D:
+        if self._factors and min(K, 100) >= D and K * D**2 <= 2 * BLOCK_FLOATS:
             M = _multiplied_out(X, C, self._precisions)
         else:
             M = X**2 @ self._p.T  # the diagonal part, sum of p (x - c)^2, multiplied out
@@ -71,6 +72,8 @@ class Kernels:
 
     def covariance(self, k: int) -> Array:
         """Return Sigma_k (D, D), with reg included."""
+        D = self.centers.shape[1]
+        require_memory(3 * D**2, f"A covariance of {D:,} columns", "Project onto fewer columns first.")
         return np.linalg.inv(self._precision(k))
 
     def rescaled(self, mu: Array, sigma: Array) -> "Kernels":
@@ -100,7 +103,7 @@ def estimate_kernels(X: Array, labels: Array, shape: str = "full", reg: float = 
     c_k is the group's mean. Sigma_k is its covariance (divided by N_k) plus reg * I. Shape "diagonal"
     keeps only the variances, and "spherical" only their mean.
     """
-    X, labels = check_X_y(X, labels, dtype=np.float64)
+    X, labels = check_X_y(X, labels, dtype=np.float64, estimator="estimate_kernels")
     if shape not in _SHAPES:
         raise ValueError(f"Unknown shape {shape!r}. Use one of {', '.join(map(repr, _SHAPES))}.")
     if not 0 <= reg < np.inf:

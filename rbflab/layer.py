@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -111,6 +112,8 @@ class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _LayerSet
         for name in ["width", "shrink", "n_components"]:
             if getattr(self, name) is not None and not 0 < getattr(self, name) < np.inf:
                 raise ValueError(f"{name}={getattr(self, name)!r} is out of range. Use a number above 0.")
+        if not isinstance(self.n_components, Integral | None):
+            raise ValueError(f"n_components counts columns, so use a whole number, not {self.n_components}.")
         if y is None and self.centers != "kmeans":
             raise ValueError(f"centers={self.centers!r} needs the labels. Call fit(X, y).")
 
@@ -127,4 +130,6 @@ def principal_axes(X: Array, n: int) -> tuple[Array, Array]:
 def _median_variance(X: Array) -> float:
     """The variance of a typical column, among those that vary."""
     variances = X.var(axis=0)[np.ptp(X, axis=0) > 0]
-    return float(np.median(variances)) if len(variances) else 1.0
+    if len(variances) == 0:
+        return 1.0
+    return float(np.median(variances[variances >= 1e-24 * variances.max()]))  # PCA leaves round-off in some

@@ -43,9 +43,13 @@ class _Network(ClassifierMixin, BaseEstimator):
 
     def _read(self, X: Array, y: Array) -> tuple[Array, Array]:
         """Check the training data, and number the classes from 0."""
+        if getattr(X, "ndim", 2) > 2:
+            raise ValueError(f"X has shape {X.shape}. Make each image one row: X.reshape(len(X), -1).")
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, y = np.unique(y, return_inverse=True)
+        C = len(self.classes_)
+        require_memory(len(X) * C, f"Y for {C:,} classes", "Check that y holds classes, not IDs or amounts.")
         return X, y
 
 
@@ -63,7 +67,7 @@ class RBFNetwork(_Network, _LayerSettings):
     _: KW_ONLY
     centers: str = "per_class"
     readout: str = "least_squares"
-    ridge: float = 1e-3
+    ridge: float = 1e-5
     bias: bool = True
 
     def fit(self, X: Array, y: Array) -> Self:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg, optimize, special
 from sklearn.utils import check_X_y
 
+from rbflab._budget import require_memory
 from rbflab._types import Array
 
 
@@ -59,6 +60,7 @@ def _ridge(blocks: Iterable[tuple[Array, Array]], bias: bool, ridge: float) -> t
     for H, Y in blocks:
         H = _with_ones(H, bias)
         HH, HY = HH + H.T @ H, HY + H.T @ Y
+    _check_finite(HH)
     HH[np.diag_indices_from(HH)] += _penalty(len(HH), bias, ridge)
     try:
         return _split(linalg.cho_solve(linalg.cho_factor(HH), HY), bias)
@@ -88,6 +90,12 @@ def _check_ridge(ridge: float) -> None:
 def _checked(H: Array, Y: Array) -> tuple[Array, Array]:
     if np.ndim(Y) != 2:
         raise ValueError("Y needs one column per class. For labels y in 0..C-1, pass np.eye(C)[y].")
+    _check_finite(H)
+    H, Y = check_X_y(H, Y, dtype=np.float64, multi_output=True)
+    require_memory(3 * H.shape[1] ** 2, f"H'H for {H.shape[1]:,} kernels", "Use fewer kernels.")
+    return H, Y
+
+
+def _check_finite(H: Array) -> None:
     if not np.isfinite(H).all():
         raise ValueError("H holds inf or NaN, as densities do when they overflow. Normalise the kernels.")
-    return check_X_y(H, Y, dtype=np.float64, multi_output=True)

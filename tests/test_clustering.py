@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
-from rbflab import kmeans, kmeans_per_class, load_mnist
+from rbflab import estimate_kernels, kmeans, kmeans_per_class, load_mnist
 
 
 def inertia(X, centers):
@@ -109,3 +109,13 @@ def test_a_class_gets_no_more_kernels_than_it_has_distinct_rows():
 def test_every_class_needs_a_kernel():
     with pytest.raises(ValueError, match="Use k >= 3"):
         kmeans_per_class(np.eye(3), [0, 1, 2], 2)
+
+
+def test_nan_names_the_remedy():
+    for fit in [
+        lambda X: kmeans(X, 1),
+        lambda X: kmeans_per_class(X, [0], 1),
+        lambda X: estimate_kernels(X, [0]),
+    ]:
+        with pytest.raises(ValueError, match=r"(?s)NaN.*(impute|[Dd]rop)"):
+            fit([[np.nan]])

@@ -160,3 +160,22 @@ def test_reg_must_be_a_variance(reg):
 def test_the_wrong_number_of_columns_names_the_right_one():
     with pytest.raises(ValueError, match=r"Pass an \(N, 2\) array"):
         estimate_kernels(np.eye(2), [0, 1], reg=1).log_density(np.eye(3))
+
+
+def test_oversize_results_are_refused(monkeypatch):
+    many = estimate_kernels(np.arange(500.0)[:, None], np.arange(500), "spherical", 1)
+    wide = estimate_kernels(np.eye(2, 500), [0, 0], "full", 1)
+    monkeypatch.setattr("rbflab._budget.MAX_BYTES", 1e6)
+    with pytest.raises(ValueError, match="would need"):
+        many.log_density(np.zeros((1000, 1)))
+    with pytest.raises(ValueError, match="would need"):
+        wide.covariance(0)
+
+
+def test_too_many_full_kernels_to_multiply_out_give_the_same_distances(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(400, 60))
+    kernels = estimate_kernels(X, np.arange(400) // 2, "full", 1)
+    dense = kernels.mahalanobis(X[:5])
+    monkeypatch.setattr("rbflab.gaussian.BLOCK_FLOATS", 1000)
+    monkeypatch.delattr("rbflab.gaussian._multiplied_out")
+    np.testing.assert_allclose(kernels.mahalanobis(X[:5]), dense)

@@ -127,3 +127,16 @@ def test_an_oversize_h_is_refused_with_its_size():
     layer = GaussianLayer(500).fit(np.arange(500.0)[:, None])
     with pytest.raises(ValueError, match=r"4\.0 GB.*fewer rows"):
         layer.transform(np.zeros((1_000_000, 1)))
+
+
+@pytest.mark.parametrize("shape", ["spherical", "full"])
+def test_components_that_hold_only_round_off_change_nothing(shape):
+    wide = X @ np.random.default_rng(0).normal(size=(4, 80))  # 80 columns, but only 4 directions
+    default, four = (GaussianLayer(shape=shape, n_components=n).fit(wide) for n in [50, 4])
+    assert default.reg_ == pytest.approx(four.reg_)
+
+
+@pytest.mark.parametrize("n_components", [0.95, 2.5])
+def test_n_components_must_be_a_count(n_components):
+    with pytest.raises(ValueError, match="n_components.*whole number"):
+        GaussianLayer(n_components=n_components).fit(X)

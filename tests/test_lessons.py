@@ -91,7 +91,7 @@ def test_manual_links_lead_somewhere(page):
 
 
 def test_exercises_wait_politely_and_accept_their_solutions(lesson, path, capsys):
-    """An exercise is a cell tagged "exercise" that needs only the set-up cell. The next holds its solution."""
+    """An exercise is a cell tagged "exercise" and needs only the set-up cell. The solution follows it."""
     exercises = [i for i, cell in enumerate(lesson.cells) if "exercise" in cell.metadata.get("tags", [])]
     assert len(exercises) in ([0] if path.name.startswith("00") else [2, 3])
     setup = {}

@@ -4,6 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from jupyter_client.manager import run_kernel
 from scipy.stats import norm
 from sklearn.base import clone
 from sklearn.datasets import load_digits, load_iris, load_wine
@@ -220,13 +221,50 @@ def test_the_default_readout_never_holds_all_of_h(monkeypatch, peak_bytes):
 
 
 SLOW_FIT = """
+import os
+os.environ.pop("TQDM_DISABLE", None)  # conftest.py turns the bars off
 import itertools, tqdm.std, rbflab
 tqdm.std.time = itertools.count().__next__  # a second passes at each look at the clock
 model = rbflab.RBFNetwork().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
 """
 
 
+def test_a_slow_fit_shows_progress_in_a_kernel():
+    messages = []
+    with run_kernel() as kernel:
+        reply = kernel.execute_interactive(SLOW_FIT, output_hook=messages.append, timeout=120)
+    assert reply["content"]["status"] == "ok"
+    assert "k-means per class" in "".join(message["content"].get("text", "") for message in messages)
+
+
 def test_a_script_shows_no_progress_and_imports_nothing_that_draws():
     script = SLOW_FIT + "import sys; print([m for m in ['matplotlib', 'ipywidgets'] if m in sys.modules])"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (run.stdout, run.stderr) == ("[]\n", "")
+
+
+def test_importing_ipykernel_does_not_make_a_script_a_kernel():
+    run = subprocess.run(
+        [sys.executable, "-c", "import ipykernel" + SLOW_FIT], capture_output=True, text=True
+    )
+    assert (run.stdout, run.stderr) == ("", "")
+
+
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
+@pytest.mark.parametrize("model", [RBFNetwork(), RBFNetwork(2, centers="kmeans"), GaussianClassifier()])
+def test_a_class_for_every_row_does_not_slip_past_the_memory_limit(model, monkeypatch):
+    monkeypatch.setattr("rbflab._budget.MAX_BYTES", 5e5)
+    with pytest.raises(ValueError, match="would need"):
+        model.fit(np.arange(400.0)[:, None], np.arange(400))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_densities_that_overflow_name_the_remedy():
+    with pytest.raises(ValueError, match="Normalise|normalized"):
+        RBFNetwork(output="density").fit(X * 1e-60, y)
+
+
+@both
+def test_images_that_are_not_flat_name_the_remedy(Model):
+    with pytest.raises(ValueError, match="reshape"):
+        Model().fit(np.zeros((4, 28, 28)), [0, 0, 1, 1])

@@ -115,3 +115,10 @@ def test_ridge_must_be_a_penalty(solve, ridge):
 def test_a_ridge_lost_in_round_off_names_the_remedy():
     with pytest.raises(ValueError, match="larger ridge, or ridge=0"):
         least_squares(np.ones((4, 2)), np.eye(4), ridge=1e-30)
+
+
+@pytest.mark.parametrize(("solve", "settings"), [(normal_equations, {}), (least_squares, {"ridge": 1})])
+def test_an_oversize_h_transpose_h_is_refused(solve, settings, monkeypatch):
+    monkeypatch.setattr("rbflab._budget.MAX_BYTES", 1e6)
+    with pytest.raises(ValueError, match="would need"):
+        solve(np.random.default_rng(0).random((3, 500)), np.eye(3), **settings)

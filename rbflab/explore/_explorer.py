@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import ipywidgets
 import traitlets
@@ -89,7 +89,7 @@ class Explorer:
         self._fig, self._description = fig, description
         for ax in fig.axes:
             ax.set_autoscale_on(False)
-        self._canvas: Any = fig.canvas
+        self._canvas = cast(Any, fig.canvas)
         self._canvas.draw()
         fig.set_layout_engine("none")
         self._background = self._canvas.copy_from_bbox(fig.bbox)

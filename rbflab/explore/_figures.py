@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from PIL import Image
 
 from rbflab._types import Array
@@ -27,7 +28,7 @@ matplotlib.rcParams.update(
         "axes.titlesize": 10.5,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
+        "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
         "legend.frameon": False,
         "legend.fontsize": 9.5,
     }
@@ -80,7 +81,7 @@ def draw_digits(ax: Axes, images: Array, columns: int, size: float = 1.0, **styl
     tiles = np.full((rows * columns, 28, 28), np.nan)
     tiles[: len(images)] = np.reshape(images, (-1, 28, 28))
     mosaic = tiles.reshape(rows, columns, 28, 28).swapaxes(1, 2).reshape(rows * 28, columns * 28)
-    style = {"cmap": "gray_r", "vmin": 0, "vmax": 1, "interpolation": "bilinear"} | style
+    style = {"cmap": "gray_r", "vmin": 0, "vmax": 1, "interpolation": "bilinear", **style}
     ax.imshow(mosaic, extent=(0, columns * size, rows * size, 0), **style)
 
 

@@ -123,8 +123,8 @@ def workbench(X: Array, y: Array, X_val: Array, y_val: Array) -> Explorer:
         lead = round((r["val"] - baseline) * len(X_val))
         verdict = f"{abs(lead)} {'more' if lead > 0 else 'fewer'} than" if lead else "as many as"
         return (
-            f"Right on {r['val']:.1%} of {len(X_val):,} validation digits: {verdict} the Gaussian classifier. "
-            f"Both were trained on {N:,}."
+            f"Right on {r['val']:.1%} of {len(X_val):,} validation digits: {verdict} the Gaussian "
+            f"classifier. Both were trained on {N:,}."
         )
 
     controls = {

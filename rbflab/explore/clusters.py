@@ -75,7 +75,7 @@ def centers_explorer(X: Array, y: Array) -> Explorer:
         return f"Purity {r['purity']:.0%} on {len(X):,} training digits. {cover}"
 
     controls = {"k": slider("Clusters K", [2, 5, 10, 15, 20, 25, 30, 35, 40], 10, slow=True)}
-    description = "Cluster centres as blurred digits, in a column per digit, and how many of each digit are filed rightly."
+    description = "Cluster centres as blurred digits, in a column per digit, and the share filed rightly."
     return Explorer(controls, compute, fig, draw, caption, description)
 
 
@@ -114,7 +114,7 @@ def show_directions(center: Array, variances: Array, directions: Array) -> _Pict
         ax.text(-0.1, row + 0.5, f"direction {row + 1}", ha="right", va="center")
     return show(
         fig,
-        "Three rows of five digits. The centre turns from a 7 into a 9 along the first, and changes shape along the others.",
+        "Three rows of digits. Along the first a 7 turns into a 9. Along the others its shape changes.",
     )
 
 

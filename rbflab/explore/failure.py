@@ -44,13 +44,18 @@ def textbook_explorer(X: Array, y: Array, X_val: Array, y_val: Array, rivals: di
         right.text(r["val"] + 0.015, 0, f"{r['val']:.0%}", va="center", weight="bold")
 
     def caption(r: dict[str, Any]) -> str:
-        return f"Right on {r['train']:.0%} of the {len(X):,} training digits and {r['val']:.0%} of the {len(X_val):,} validation digits."
+        return (
+            f"Right on {r['train']:.0%} of the {len(X):,} training digits "
+            f"and {r['val']:.0%} of the {len(X_val):,} validation digits."
+        )
 
     controls = {
         "k": slider("Kernels K", [5, 10, 15, 20, 30, 40, 60], 30, slow=True),
         "bias": switch("Fit a bias", True),
     }
-    description = "The network's confusion matrix, a single dark column when it has a bias, and its accuracy beside rivals."
+    description = (
+        "The network's confusion matrix, one dark column if it has a bias, and its score beside rivals."
+    )
     return Explorer(controls, compute, fig, draw, caption, description)
 
 
@@ -63,7 +68,7 @@ def show_singular_values(matrices: dict[str, Array]) -> _Picture:
     ax.legend(loc="lower left")
     return show(
         fig,
-        "The singular values of H fall by many powers of ten. With its columns rescaled they are nearly level.",
+        "The singular values of H fall by many powers of ten. With rescaled columns they are nearly level.",
     )
 
 
@@ -109,7 +114,10 @@ def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
         draw_confusion(right, y_val, r["predicted"])
 
     def caption(r: dict[str, Any]) -> str:
-        return f"A typical digit's strongest activation is {r['typical']:.1g}. Validation accuracy, with the bias: {r['val']:.0%}."
+        return (
+            f"A typical digit's strongest activation is {r['typical']:.1g}. "
+            f"Validation accuracy, with the bias: {r['val']:.0%}."
+        )
 
     description = (
         "The kernel's curve over a histogram of the digits' distances, and the network's confusion matrix."
@@ -152,5 +160,5 @@ def show_ceiling(ks: list[int], network: list[float], vote: list[float], per_cla
     ax.legend(loc="lower right")
     return show(
         fig,
-        "The network and a vote of the nearest cluster rise together with K. Ten per-class kernels beat both.",
+        "The network and the nearest cluster's vote rise together with K. Ten per-class kernels beat both.",
     )

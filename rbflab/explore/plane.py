@@ -109,7 +109,7 @@ def show_activations(X: Array, y: Array, kernels: Kernels) -> _Picture:
     fig.colorbar(image, label="activation")
     return show(
         fig,
-        "Numbered ellipses cover the spirals. In the matrix H beside them, each row has one or two dark cells.",
+        "Numbered ellipses cover the spirals. Beside them, each row of H has one or two dark cells.",
     )
 
 
@@ -211,7 +211,10 @@ def network_explorer(X: Array, y: Array, X_val: Array, y_val: Array) -> Explorer
         _points(axes[2], X, y)
 
     def caption(r: dict[str, Any]) -> str:
-        return f"Right on {r['train']:.0%} of the {len(X)} training points and {r['val']:.0%} of {len(X_val)} new ones."
+        return (
+            f"Right on {r['train']:.0%} of the {len(X)} training points "
+            f"and {r['val']:.0%} of {len(X_val)} new ones."
+        )
 
     controls = {
         "k": slider("Kernels K", [1, 2, 3, 4, 6, 9, 12, 15, 20, 30, 45, 60], 6, slow=True),
