@@ -16,7 +16,9 @@ def film() -> list[Image.Image]:
     with jupyterlab() as lab, lab.open(lesson.name) as notebook:
         notebook.run_all()
         cells = notebook.cells()
-        explorer = notebook.explorer(next(i for i, c in enumerate(cells) if "network_explorer" in c["source"]))
+        explorer = notebook.explorer(
+            next(i for i, c in enumerate(cells) if "network_explorer" in c["source"])
+        )
         handle, frames = explorer.get_by_role("slider").first, []
         steps = int(float(handle.get_attribute("aria-valuemax") or 0))
         for key in ["Home"] + ["ArrowRight"] * steps:

@@ -1,4 +1,4 @@
-"""Time every control, from key press to new picture in Chromium: python tools/benchmark_explorers.py [01 ...]"""
+"""Time every control in Chromium: python tools/benchmark_explorers.py [01 ...]"""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -51,9 +51,10 @@ STOPWATCH = """output => {
         requestAnimationFrame(look);
     }, {once: true, capture: true}));
 }"""
-# For each control but the drawing pad: its label, whether it follows a drag, its position, and how many it has.
+# For each control but the drawing pad: its label, whether it follows a drag, its stop, and how many it has.
 DESCRIBE = """[
-    (c.description, getattr(c, "continuous_update", None), getattr(c, "index", c.value), len(getattr(c, "options", "01")))
+    (c.description, getattr(c, "continuous_update", None),
+     getattr(c, "index", c.value), len(getattr(c, "options", "01")))
     for c in Out[{}].controls.values() if not hasattr(c, "_esm")
 ]"""
 
@@ -87,7 +88,7 @@ def table(numbers: Sequence[str] = ()) -> str:
                     notes.append(_against_interact(notebook, last + 1, latencies["Width"]))
                 if number == "06":
                     notes.append(_memory(notebook))
-    key = "Each time is a median over the control's values, from key press to new picture. Bold misses its target."
+    key = "Medians over each control's values, from key press to new picture. Bold misses its target."
     return "\n\n".join(["\n".join(rows), key, *notes])
 
 
@@ -144,7 +145,7 @@ def _against_interact(notebook: Notebook, cell: int, ours: list[float]) -> str:
     new, visited = _walk(notebook, output, output.locator(CONTROLS), start, count)
     plain = median(new + visited)
     return (
-        f"Written with `interact` and pyplot, on the same cached fit, lesson 01's Width takes {plain:.0f} ms: "
+        f"With `interact` and pyplot, on the same cached fit, lesson 01's Width takes {plain:.0f} ms: "
         f"{plain / median(ours):.1f} times as long as the explorer takes at a new value."
     )
 
@@ -167,8 +168,9 @@ def _memory(notebook: Notebook) -> str:
         notebook.python("None")
         megabytes.append(kernel.memory_info().rss / 1e6)
     return (
-        f"In lesson 06's largest explorer, the kernel's memory changes by {megabytes[100] - megabytes[0]:+.1f} MB "
-        f"over 100 moves that fill the cache, and by {megabytes[300] - megabytes[100]:+.1f} MB over 200 more."
+        "In lesson 06's largest explorer, the kernel's memory changes by "
+        f"{megabytes[100] - megabytes[0]:+.1f} MB over 100 moves that fill the cache, "
+        f"and by {megabytes[300] - megabytes[100]:+.1f} MB over 200 more."
     )
 
 

@@ -1,11 +1,8 @@
-"""Time `rbflab grade` on a class of submissions for each assignment, and print a Markdown table.
-
-Usage, from the checkout: .uv/bin/uv run --extra teach python tools/benchmark_grading.py [--students 30]
+"""Time `rbflab grade` on a class of submissions for each assignment.
 
 Every submission is a complete, correct notebook, except that every tenth has an endless loop in one answer.
 """
 
-import argparse
 import csv
 import subprocess
 import sys
@@ -36,26 +33,18 @@ def time_grading(assignment: str, folder: Path, out: Path) -> float:
     return time.perf_counter() - start
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--students", type=int, default=30, help="submissions for each assignment")
-    parser.add_argument("assignments", nargs="*", default=["hw1", "hw2", "hw3"], help="default: all three")
-    args = parser.parse_args()
+def table(students: int = 30) -> str:
     lines = [
         "| Assignment | Graded | With an endless loop | First run | Run again |",
         "|---|---|---|---|---|",
     ]
-    for name in args.assignments:
+    for name in ["hw1", "hw2", "hw3"]:
         with tempfile.TemporaryDirectory() as temporary:
             folder, out = Path(temporary, "in"), Path(temporary, "out")
-            write_class(ROOT / "instructor" / "source" / name / f"{name}.ipynb", folder, args.students)
+            write_class(ROOT / "instructor" / "source" / name / f"{name}.ipynb", folder, students)
             first, again = (time_grading(name, folder, out) for _ in range(2))
             with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
                 graded = sum(row["total"] != "" for row in csv.DictReader(file))
-        loops = args.students // 10
-        lines.append(f"| {name} | {graded} of {args.students} | {loops} | {first:.0f} s | {again:.0f} s |")
-    print("\n".join(lines))
-
-
-if __name__ == "__main__":
-    main()
+        loops = students // 10
+        lines.append(f"| {name} | {graded} of {students} | {loops} | {first:.0f} s | {again:.0f} s |")
+    return "\n".join(lines)

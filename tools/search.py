@@ -1,16 +1,18 @@
 """Choose the recipes' settings: python tools/search.py [default] [pixels] [strokes]
 
 Trains on 50,000 digits and scores on the other 10,000; the test set is never loaded. Starting from the first
-value of each setting, it tries one setting at a time and keeps a value only if it saves more than MARGIN errors.
-The largest k and n_components are what the benchmark's time targets allow. It takes about 15 minutes.
+value of each setting, it tries one setting at a time, and keeps a value only if it saves more than MARGIN
+errors. The largest k and n_components are what the benchmark's time targets allow. The defaults must serve
+more than digits, so theirs is the sum of the errors on MNIST and on Fashion-MNIST.
 """
 
 import sys
 
 import numpy as np
 
-from rbflab import RBFNetwork, StrokeFeatures, load_mnist
+from rbflab import RBFNetwork, StrokeFeatures, load_idx, load_mnist
 
+FASHION = "/usr/share/datasets/fashion-mnist"  # apt install dataset-fashion-mnist
 MARGIN = 2
 SEARCHES: dict[str, dict[str, list]] = {
     "default": {"ridge": [1e-3, 1e-5, 1e-1], "shrink": [1.0, 0.1, 10.0]},
@@ -33,13 +35,15 @@ SEARCHES: dict[str, dict[str, list]] = {
 
 
 def search(name: str) -> None:
-    digits = load_mnist(n_val=10_000, n_test=0)
-    X, X_val = digits.X_train, digits.X_val
-    if name == "strokes":
-        X, X_val = StrokeFeatures().transform(X), StrokeFeatures().transform(X_val)
+    sets = [load_mnist(n_val=10_000, n_test=0)]
+    if name == "default":
+        sets.append(load_idx(FASHION, n_val=10_000, n_test=0))
+    prepare = StrokeFeatures().transform if name == "strokes" else np.asarray
+    splits = [(prepare(s.X_train), s.y_train, prepare(s.X_val), s.y_val) for s in sets]
 
     def errors(settings: dict) -> int:
-        count = int(np.sum(RBFNetwork(**settings).fit(X, digits.y_train).predict(X_val) != digits.y_val))
+        model = RBFNetwork(**settings)
+        count = sum(int(np.sum(model.fit(X, y).predict(X_val) != y_val)) for X, y, X_val, y_val in splits)
         print(f"{name}: {count:4} errors with {settings}", flush=True)
         return count
 
@@ -49,7 +53,7 @@ def search(name: str) -> None:
         for value in values[1:]:
             if (count := errors(best | {setting: value})) < fewest - MARGIN:
                 best, fewest = best | {setting: value}, count
-    print(f"{name}: chose {best}, {fewest} errors in 10,000\n")
+    print(f"{name}: chose {best}, {fewest} errors\n")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,31 @@
+"""Measure the project and rewrite the tables in docs/results.md: python tools/benchmark.py [SECTION ...]
+
+All the sections take about 35 minutes. They need Linux, Chromium, Fashion-MNIST and an idle machine.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+import benchmark_explorers
+import benchmark_grading
+import benchmark_lessons
+import benchmark_models
+
+RESULTS = Path(__file__).parents[1] / "docs" / "results.md"
+SECTIONS = {
+    "models": benchmark_models.table,
+    "growth": benchmark_models.growth_table,
+    "lessons": benchmark_lessons.table,
+    "explorers": benchmark_explorers.table,
+    "grading": benchmark_grading.table,
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(SECTIONS):
+        sys.exit(f"No section is called {unknown.pop()!r}. Choose from {[*SECTIONS]}.")
+    for name in sys.argv[1:] or SECTIONS:
+        table = SECTIONS[name]()
+        print(table, end="\n\n", flush=True)
+        before, _, after = re.split(f"<!-- /?{name} -->", RESULTS.read_text(encoding="utf-8"))
+        RESULTS.write_text(f"{before}<!-- {name} -->\n{table}\n<!-- /{name} -->{after}", encoding="utf-8")

@@ -1,0 +1,110 @@
+"""Accuracy, time and memory of the models, beside scikit-learn's."""
+
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from multiprocessing import get_context
+from typing import Any, NamedTuple
+
+import numpy as np
+from search import FASHION
+from sklearn.cluster import KMeans
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis as QDA
+from sklearn.svm import SVC
+
+from rbflab import GaussianClassifier, RBFNetwork, kmeans, load_idx, load_mnist, recipe
+
+DEFAULT, ON_FASHION, SVM = "`RBFNetwork()`", "`RBFNetwork()` on Fashion-MNIST", "scikit-learn `SVC(C=10)`"
+PIXELS, STROKES, GAUSSIAN = '`recipe("pixels")`', '`recipe("strokes")`', "`GaussianClassifier()`"
+QDA_SVD = "scikit-learn QDA, `reg_param=0.05`"
+QDA_EIGEN = 'scikit-learn QDA, `solver="eigen", shrinkage=0.5`'
+OUR_KMEANS, THEIR_KMEANS = "`kmeans`, K = 100", "scikit-learn `KMeans(100)`"
+
+CLASSIFIERS: dict[str, Callable[[], Any]] = {
+    DEFAULT: RBFNetwork,
+    ON_FASHION: RBFNetwork,
+    PIXELS: lambda: recipe("pixels"),
+    STROKES: lambda: recipe("strokes"),
+    SVM: lambda: SVC(C=10),
+    GAUSSIAN: GaussianClassifier,
+    QDA_SVD: lambda: QDA(reg_param=0.05),
+    QDA_EIGEN: lambda: QDA(solver="eigen", shrinkage=0.5),
+}
+INERTIAS: dict[str, Callable[[Any], float]] = {
+    OUR_KMEANS: lambda X: kmeans(X, 100).inertia,
+    THEIR_KMEANS: lambda X: KMeans(100, random_state=0).fit(X).inertia_,
+}
+
+
+class Run(NamedTuple):
+    seconds: float
+    score: float  # test accuracy, or inertia
+    megabytes: float
+
+
+def _run(name: str, rows: int) -> Run:
+    """Fit to so many rows, and predict a sixth as many."""
+    sizes = {"n_train": rows, "n_test": rows // 6}
+    data = load_idx(FASHION, **sizes) if name == ON_FASHION else load_mnist(**sizes)
+    start = time.perf_counter()
+    if name in INERTIAS:
+        score = INERTIAS[name](data.X_train)
+    else:
+        score = CLASSIFIERS[name]().fit(data.X_train, data.y_train).score(data.X_test, data.y_test)
+    return Run(time.perf_counter() - start, score, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 976.6)
+
+
+def measure(name: str, rows: int = 60_000) -> Run:
+    """The run with the median time of three, each in a new process. The SVC runs once."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        runs = sorted(pool.submit(_run, name, rows).result() for _ in range(1 if name == SVM else 3))
+    print(name, rows, runs, file=sys.stderr)
+    return runs[len(runs) // 2]
+
+
+def table() -> str:
+    runs = {name: measure(name) for name in [*CLASSIFIERS, *INERTIAS]}
+    lines = ["| Model | Test accuracy | Fit and predict (s) | Peak memory (MB) |", "|---|---:|---:|---:|"]
+    for name, run in runs.items():
+        score = f"inertia {run.score:,.0f}" if name in INERTIAS else f"{run.score:.2%}"
+        lines.append(f"| {name} | {score} | {run.seconds:.1f} | {run.megabytes:,.0f} |")
+
+    lines += ["", "| Target | Measured | Met |", "|---|---:|---|"]
+
+    def target(claim: str, measured: str, met: Any) -> None:
+        lines.append(f"| {claim} | {measured} | {'yes' if met else '**no**'} |")
+
+    for name, floor in [(DEFAULT, 0.97), (ON_FASHION, 0.86), (PIXELS, 0.984), (STROKES, 0.994)]:
+        target(f"{name}: {floor:.1%} or more", f"{runs[name].score:.2%}", runs[name].score >= floor)
+    gap = 100 * (runs[GAUSSIAN].score - runs[QDA_SVD].score)
+    target(f"{GAUSSIAN}: within 0.3 points of QDA with `reg_param`", f"{gap:+.2f}", abs(gap) <= 0.3)
+    gap = runs[OUR_KMEANS].score / runs[THEIR_KMEANS].score - 1
+    target(f"{OUR_KMEANS}: inertia within 1% of `KMeans`", f"{gap:+.2%}", abs(gap) <= 0.01)
+    for name, peer, peers, factor in [
+        (PIXELS, "the SVC", [SVM], 20),
+        (STROKES, "the SVC", [SVM], 10),
+        (GAUSSIAN, "the faster QDA", [QDA_SVD, QDA_EIGEN], 3),
+        (OUR_KMEANS, "`KMeans`", [THEIR_KMEANS], 2),
+    ]:
+        ratio = min(runs[p].seconds for p in peers) / runs[name].seconds
+        target(f"{name}: {factor} times as fast as {peer}", f"{ratio:.1f}", ratio >= factor)
+    peak = max(run.megabytes for name, run in runs.items() if not name.startswith("scikit"))
+    target("Every fit of ours: under 1,500 MB", f"{peak:,.0f}", peak < 1500)
+
+    versions = ", ".join(f"{name} {version(name)}" for name in ["numpy", "scipy", "scikit-learn"])
+    return "\n".join([*lines, "", f"Python {sys.version.split()[0]}, {versions}."])
+
+
+def growth_table() -> str:
+    sizes = [6000, 15_000, 30_000, 60_000]
+    heading = " | ".join(f"{rows:,} rows" for rows in sizes)
+    lines = [f"| Model | {heading} | Time exponent |", "|---|" + "---:|" * (len(sizes) + 1)]
+    for name in [DEFAULT, PIXELS, STROKES, GAUSSIAN, OUR_KMEANS]:
+        runs = [measure(name, rows) for rows in sizes]
+        cells = " | ".join(f"{run.seconds:.1f} s, {run.megabytes:,.0f} MB" for run in runs)
+        exponent = np.polyfit(np.log(sizes), np.log([run.seconds for run in runs]), 1)[0]
+        lines.append(f"| {name} | {cells} | {exponent:.2f} |")
+    return "\n".join(lines)
