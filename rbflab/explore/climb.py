@@ -115,9 +115,9 @@ def workbench(X: Array, y: Array, X_val: Array, y_val: Array) -> Explorer:
         left.imshow(r["W"].T, extent=(0, 1, 9.5, -0.5), aspect="auto", **style)
         errors = 1 - np.array([r["train"], r["val"], baseline])
         for x, (error, marker, color) in enumerate(zip(errors, "oos", [GREY, BLUE, ORANGE], strict=True)):
-            height = np.clip(error, 0.003, 0.6)
+            height = np.clip(error, 0.003, 0.5)
             right.plot(x, height, marker, color=color, ms=9)
-            right.text(x, 1.25 * height, f"{error:.1%}", ha="center")
+            right.text(x, 1.45 * height, f"{error:.1%}", ha="center")
 
     def caption(r: dict[str, Any]) -> str:
         lead = round((r["val"] - baseline) * len(X_val))
