@@ -1,9 +1,9 @@
 """Choose the recipes' settings: python tools/search.py [default] [pixels] [strokes]
 
-Trains on 50,000 digits and scores on the other 10,000; the test set is never loaded. Starting from the first
-value of each setting, it tries one setting at a time, and keeps a value only if it saves more than MARGIN
-errors. The largest k and n_components are what the benchmark's time targets allow. The defaults must serve
-more than digits, so theirs is the sum of the errors on MNIST and on Fashion-MNIST.
+Trains on 50,000 images and scores on the other 10,000, never on the test set. Starting from the first value
+of each setting, it tries one setting at a time. A smaller gain being mere noise, it keeps a value only if that
+saves more than 2 errors and more than 1% of them. The defaults must serve more than digits, so their score is
+the sum of the errors on MNIST and on Fashion-MNIST.
 """
 
 import sys
@@ -13,7 +13,6 @@ import numpy as np
 from rbflab import RBFNetwork, StrokeFeatures, load_idx, load_mnist
 
 FASHION = "/usr/share/datasets/fashion-mnist"  # apt install dataset-fashion-mnist
-MARGIN = 2
 SEARCHES: dict[str, dict[str, list]] = {
     "default": {"ridge": [1e-3, 1e-5, 1e-1], "shrink": [1.0, 0.1, 10.0]},
     "pixels": {
@@ -51,7 +50,7 @@ def search(name: str) -> None:
     fewest = errors(best)
     for setting, values in SEARCHES[name].items():
         for value in values[1:]:
-            if (count := errors(best | {setting: value})) < fewest - MARGIN:
+            if (count := errors(best | {setting: value})) < fewest - max(2, fewest / 100):
                 best, fewest = best | {setting: value}, count
     print(f"{name}: chose {best}, {fewest} errors\n")
 
