@@ -54,8 +54,9 @@ class Kernels:
         if self._factors and min(K, 100) >= D and K * D**2 <= 2 * BLOCK_FLOATS:
             M = _multiplied_out(X, C, self._precisions)
         else:
-            M = X**2 @ self._p.T  # the diagonal part, sum of p (x - c)^2, multiplied out
-            M -= X @ (2 * self._p * C).T
+            times = _scipy_matmul if self._factors else np.matmul
+            M = times(X**2, self._p.T)  # the diagonal part, sum of p (x - c)^2, multiplied out
+            M -= times(X, (2 * self._p * C).T)
             M += np.sum(self._p * C**2, axis=1)
             XT = np.ascontiguousarray(X.T) if self._factors else X.T  # so that picking columns is quick
             for k, (columns, F, sign) in enumerate(self._factors):
@@ -108,11 +109,12 @@ def estimate_kernels(X: Array, labels: Array, shape: str = "full", reg: float = 
         raise ValueError(f"Unknown shape {shape!r}. Use one of {', '.join(map(repr, _SHAPES))}.")
     if not 0 <= reg < np.inf:
         raise ValueError(f"reg is a variance, so use a finite number of 0 or more, not {reg!r}.")
-    fitted = []
-    for label in progress(np.unique(labels).tolist(), "kernels"):
-        points = X[labels == label]
+    names, sizes = np.unique(labels, return_counts=True)
+    fitted, room = [], np.empty((sizes.max(), X.shape[1]))  # reused, since fresh memory is slow
+    for k in progress(range(len(names)), "kernels"):
+        points = X.take(np.flatnonzero(labels == names[k]), axis=0, out=room[: sizes[k]], mode="clip")
         varies = np.any(points != points[0], axis=0)
-        A = points.take(np.flatnonzero(varies), axis=1, mode="clip")  # "clip" only saves a bounds check
+        A = points.take(np.flatnonzero(varies), axis=1, mode="clip")  # "clip" only saves a check
         center = points[0].copy()  # exact in a constant column
         center[varies] = A.mean(axis=0)
         A -= center[varies]
@@ -176,6 +178,11 @@ def _singular() -> ValueError:
         "A covariance is singular: along some direction, a kernel's points do not vary. "
         "Use a larger reg (0.05 suits pixels in [0, 1])."
     )
+
+
+def _scipy_matmul(A: Array, B: Array) -> Array:
+    """A @ B. NumPy and SciPy each keep their own threads, and changing from one to the other is slow."""
+    return blas.dgemm(1.0, B.T, A.T).T
 
 
 def _multiplied_out(X: Array, C: Array, P: Array) -> Array:

@@ -14,6 +14,7 @@ from search import FASHION
 from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis as QDA
 from sklearn.svm import SVC
+from tqdm import tqdm
 
 from rbflab import GaussianClassifier, RBFNetwork, kmeans, load_idx, load_mnist, recipe
 
@@ -57,16 +58,18 @@ def _run(name: str, rows: int) -> Run:
     return Run(time.perf_counter() - start, score, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 976.6)
 
 
-def measure(name: str, rows: int = 60_000) -> Run:
-    """The run with the median time of three, each in a new process. The SVC runs once."""
+def measure(names: list[str], rows: int, rounds: int) -> dict[str, Run]:
+    """Each model's run of median time. The models take turns, so that a slow spell falls on all of them."""
+    runs: dict[str, list[Run]] = {name: [] for name in names}
+    turns = names + [name for name in names if name != SVM] * (rounds - 1)
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        runs = sorted(pool.submit(_run, name, rows).result() for _ in range(1 if name == SVM else 3))
-    print(name, rows, runs, file=sys.stderr)
-    return runs[len(runs) // 2]
+        for name in tqdm(turns, f"{rows:,} rows"):
+            runs[name].append(pool.submit(_run, name, rows).result())
+    return {name: sorted(these)[len(these) // 2] for name, these in runs.items()}
 
 
 def table() -> str:
-    runs = {name: measure(name) for name in [*CLASSIFIERS, *INERTIAS]}
+    runs = measure([*CLASSIFIERS, *INERTIAS], 60_000, rounds=5)
     lines = ["| Model | Test accuracy | Fit and predict (s) | Peak memory (MB) |", "|---|---:|---:|---:|"]
     for name, run in runs.items():
         score = f"inertia {run.score:,.0f}" if name in INERTIAS else f"{run.score:.2%}"
@@ -102,8 +105,10 @@ def growth_table() -> str:
     sizes = [6000, 15_000, 30_000, 60_000]
     heading = " | ".join(f"{rows:,} rows" for rows in sizes)
     lines = [f"| Model | {heading} | Time exponent |", "|---|" + "---:|" * (len(sizes) + 1)]
-    for name in [DEFAULT, PIXELS, STROKES, GAUSSIAN, OUR_KMEANS]:
-        runs = [measure(name, rows) for rows in sizes]
+    names = [DEFAULT, PIXELS, STROKES, GAUSSIAN, OUR_KMEANS]
+    by_size = [measure(names, rows, rounds=3) for rows in sizes]
+    for name in names:
+        runs = [measured[name] for measured in by_size]
         cells = " | ".join(f"{run.seconds:.1f} s, {run.megabytes:,.0f} MB" for run in runs)
         exponent = np.polyfit(np.log(sizes), np.log([run.seconds for run in runs]), 1)[0]
         lines.append(f"| {name} | {cells} | {exponent:.2f} |")

@@ -1,9 +1,9 @@
 """Choose the recipes' settings: python tools/search.py [default] [pixels] [strokes]
 
 Trains on 50,000 images and scores on the other 10,000, never on the test set. Starting from the first value
-of each setting, it tries one setting at a time. A smaller gain being mere noise, it keeps a value only if that
-saves more than 2 errors and more than 1% of them. The defaults must serve more than digits, so their score is
-the sum of the errors on MNIST and on Fashion-MNIST.
+of each setting, it tries one setting at a time. A smaller gain being mere noise, it keeps a value only if
+that saves more than 2 errors and more than 1% of them. The defaults must serve more than digits, so their
+score is the sum of the errors on MNIST and on Fashion-MNIST.
 """
 
 import sys
