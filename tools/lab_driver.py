@@ -22,7 +22,7 @@ LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 NO_CHROMIUM = "There is no Chromium on the PATH. Install it, for example with `apt install chromium`."
 CONTROLS = ".noUi-handle, select, input[type=checkbox]"  # what takes the keyboard's focus
-PATIENCE = 180  # seconds that one step may take, on however slow a machine. Run All gets five times as long.
+PATIENCE = 90  # seconds that one step may take, on however slow a machine. Run All gets five times as long.
 
 _OPTIONS = [
     "--no-browser",

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, cast
 
+import anywidget
 import ipywidgets
 import traitlets
 from matplotlib.figure import Figure
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from rbflab.explore._figures import WIDTH, _Picture, to_png
 
 _LABEL = {"description_width": "initial"}
+_BOX = {"width": "390px", "margin": "2px 20px 2px 0"}
 
 # Nothing changes size with what it holds, so the page never jumps. "Working…" covers the caption, but only
 # after a moment, so that a quick answer does not blink.
@@ -33,6 +35,18 @@ class _Menu(ipywidgets.Dropdown):
         self.index = self._options_values.index(change.new)
 
 
+class _MenuKeys(anywidget.AnyWidget):
+    """Let a focused menu have the arrow keys, with which JupyterLab would otherwise move to another cell."""
+
+    _esm = """export default { render() {
+        const claim = ({ target }) => {
+            if (target.matches(".rbflab-explorer select")) target.dataset.lmSuppressShortcuts = "";
+        };
+        document.addEventListener("focusin", claim);
+        return () => document.removeEventListener("focusin", claim);
+    } }"""
+
+
 class _Image(ipywidgets.Image):
     """An Image that can have a tooltip, which a screen reader speaks. The plain one breaks if given one."""
 
@@ -47,19 +61,19 @@ def slider(label: str, values: Iterable[Any], start: Any, slow: bool = False, fm
         value=start,
         continuous_update=not slow,
         style=_LABEL,
-        layout={"width": "400px"},
+        layout=_BOX,
     )
 
 
 def choice(label: str, options: dict[str, Any], start: Any) -> Any:
     """A menu that maps words to values."""
     index = list(options.values()).index(start)
-    return _Menu(description=label, options=options, index=index, style=_LABEL, layout={"width": "400px"})
+    return _Menu(description=label, options=options, index=index, style=_LABEL, layout=_BOX)
 
 
 def switch(label: str, start: bool) -> Any:
     """A box to tick."""
-    return ipywidgets.Checkbox(description=label, value=start, indent=False, layout={"width": "400px"})
+    return ipywidgets.Checkbox(description=label, value=start, indent=False, layout=_BOX)
 
 
 class Explorer:
@@ -98,8 +112,9 @@ class Explorer:
         self._image = _Image(tooltip=description, width=WIDTH, layout={"margin": "0"})
         self._status = ipywidgets.HTML(layout={"max_width": f"{WIDTH}px"})
         panel = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-        style = ipywidgets.HTML(_STYLE, layout={"display": "none"})
-        self._widget = ipywidgets.VBox([panel, self._status, self._image, style])
+        helpers = [ipywidgets.HTML(_STYLE), *(_MenuKeys() for c in controls.values() if isinstance(c, _Menu))]
+        hidden = ipywidgets.Box(helpers, layout={"display": "none"})
+        self._widget = ipywidgets.VBox([panel, self._status, self._image, hidden])
         self._widget.add_class("rbflab-explorer")
         self._update()
         for control in controls.values():

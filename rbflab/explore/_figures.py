@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from matplotlib.rcsetup import cycler
 from PIL import Image
 
@@ -20,6 +21,7 @@ from rbflab._types import Array
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 GREY, INK = "#767676", "#222222"
 CLASS_COLORS, CLASS_MARKERS = (BLUE, ORANGE, GREEN), ("o", "s", "^")
+HALO = [withStroke(linewidth=3, foreground="white")]  # path_effects for text that lies over other things
 WIDTH = 840  # pixels: what JupyterLab leaves for an output at 1280 x 720 with the file browser open
 
 matplotlib.rcParams.update(

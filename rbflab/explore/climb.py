@@ -54,8 +54,7 @@ def show_climb(rungs: dict[str, Array], baseline: Array) -> _Picture:
         color, marker = (BLUE, "o") if row < len(rungs) else (ORANGE, "s")
         ax.plot([low, high], [row, row], color=color, lw=2)
         ax.plot(1 - right.mean(), row, marker, color=color)
-        shown = 100 - float(f"{100 * right.mean():.1f}")  # so that it sums to 100 with the printed accuracy
-        ax.text(low / 1.04, row, f"{shown:.1f}%", ha="right", va="center")
+        ax.text(low / 1.04, row, f"{_error(right.mean()):.1%}", ha="right", va="center")
     ax.plot(_LECUN_ERROR, len(rows), "D", color=GREEN)
     note = f"{_LECUN_ERROR:.1%} (published test error, trained on 60,000)"
     ax.text(_LECUN_ERROR * 1.08, len(rows), note, va="center")
@@ -111,17 +110,18 @@ def workbench(X: Array, y: Array, X_val: Array, y_val: Array) -> Explorer:
     percent(right.yaxis)
 
     def draw(r: dict[str, Any]) -> None:
-        style: dict[str, Any] = {"cmap": "RdBu", "vmin": -1.3, "vmax": 1.3, "interpolation": "nearest"}
+        top = 1.2 * np.abs(r["W"]).max()
+        style: dict[str, Any] = {"cmap": "RdBu", "vmin": -top, "vmax": top, "interpolation": "nearest"}
         left.imshow(r["W"].T, extent=(0, 1, 9.5, -0.5), aspect="auto", **style)
-        errors = 1 - np.array([r["train"], r["val"], baseline])
+        errors = [_error(r[name]) for name in ["train", "val", "baseline"]]
         for x, (error, marker, color) in enumerate(zip(errors, "oos", [GREY, BLUE, ORANGE], strict=True)):
             height = np.clip(error, 0.003, 0.5)
             right.plot(x, height, marker, color=color, ms=9)
-            right.text(x, 1.45 * height, f"{error:.1%}", ha="center")
+            right.text(x, 1.45 * height, f"{error:.1%}", ha="center", bbox={"color": "white", "pad": 0})
 
     def caption(r: dict[str, Any]) -> str:
         lead = round((r["val"] - baseline) * len(X_val))
-        verdict = f"{abs(lead)} {'more' if lead > 0 else 'fewer'} than" if lead else "as many as"
+        verdict = f"{abs(lead):,} {'more' if lead > 0 else 'fewer'} than" if lead else "as many as"
         return (
             f"Right on {r['val']:.1%} of {len(X_val):,} validation digits: {verdict} the Gaussian "
             f"classifier. Both were trained on {N:,}."
@@ -140,3 +140,8 @@ def workbench(X: Array, y: Array, X_val: Array, y_val: Array) -> Explorer:
         "The readout's weights as a map, and the network's error rates beside the Gaussian classifier's."
     )
     return Explorer(controls, compute, fig, draw, caption, description)
+
+
+def _error(accuracy: float) -> float:
+    """The error rate, rounded so that it and the printed accuracy add up to 100%."""
+    return 1 - float(f"{100 * accuracy:.1f}") / 100

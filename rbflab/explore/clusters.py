@@ -39,7 +39,8 @@ def centers_explorer(X: Array, y: Array) -> Explorer:
             "purity": right.mean(),
         }
 
-    fig, (left, right) = figure(1, 2, height=390, width_ratios=[1.75, 1])
+    fig, (left, right) = figure(1, 2, height=430, width_ratios=[2.3, 1])
+    fig.set_layout_engine("constrained")  # let the centres fill their panel
     digit_grid(left, rows, 10, "Centres, filed under their commonest digit (bar: its share)")
     left.set_ylim(rows * pitch, -0.6)
     for digit in range(10):

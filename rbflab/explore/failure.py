@@ -72,6 +72,18 @@ def show_singular_values(matrices: dict[str, Array]) -> _Picture:
     )
 
 
+def show_columns(H: Array) -> _Picture:
+    """Each column of H, sorted, as a fraction of its largest entry."""
+    fig, ax = figure(height=250)
+    columns = np.sort(H, axis=0)[::-1] / H.max(axis=0)
+    ax.semilogx(np.arange(1, len(H) + 1), columns, color=BLUE, lw=0.8, alpha=0.6)
+    ax.set(xlim=(1, len(H)), title="The columns of $H$, one line each", ylabel="share of the top entry")
+    ax.set_xlabel(f"the {len(H):,} training digits, strongest activation first (log scale)")
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    percent(ax.yaxis)
+    return show(fig, "Each column of H falls from its top entry to almost nothing within a few dozen digits.")
+
+
 def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
     """Stretch fixed kernels, given their squared distances to the training and validation digits."""
     widths = [1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30]
@@ -151,7 +163,8 @@ def show_ceiling(ks: list[int], network: list[float], vote: list[float], per_cla
     fig, ax = figure(height=290)
     ax.plot(ks, network, "o-", color=BLUE, label="k-means kernels, no bias")
     ax.plot(ks, vote, "s--", color=ORANGE, label="commonest digit of the nearest cluster")
-    ax.plot(10, per_class, "*", color=GREEN, mec=INK, ms=17, label="one kernel per class, no bias")
+    ax.plot(10, per_class, "*", color=GREEN, mec=INK, ms=17)
+    ax.text(10.5, per_class, "one kernel per class, no bias", va="center")
     ax.set(xscale="log", ylim=(0.5, 1), xlabel="kernels $K$", ylabel="validation accuracy")
     ax.set_xticks(ks, map(str, ks))
     ax.minorticks_off()

@@ -12,7 +12,18 @@ from matplotlib.figure import Figure
 from rbflab import Kernels, estimate_kernels, kmeans, least_squares
 from rbflab._types import Array
 from rbflab.explore._explorer import Explorer, slider
-from rbflab.explore._figures import BLUE, CLASS_COLORS, CLASS_MARKERS, GREY, INK, RED, _Picture, figure, show
+from rbflab.explore._figures import (
+    BLUE,
+    CLASS_COLORS,
+    CLASS_MARKERS,
+    GREY,
+    HALO,
+    INK,
+    RED,
+    _Picture,
+    figure,
+    show,
+)
 
 _EDGE = 3.4
 _TICKS = np.linspace(-_EDGE, _EDGE, 90)
@@ -95,17 +106,15 @@ def show_activations(X: Array, y: Array, kernels: Kernels) -> _Picture:
     _frame(left, "The kernels")
     _points(left, X, y, alpha=0.45)
     _ellipses(left, kernels, 1.0)
-    for k, center in enumerate(kernels.centers):
-        left.text(*center, str(k), ha="center", va="center", weight="bold")
+    _numbers(left, kernels)
     order = np.lexsort([np.hypot(*X.T), y])
     H = np.exp(-kernels.mahalanobis(X[order]) / 2)
     image = right.imshow(H, cmap="Blues", aspect="auto", vmin=0, vmax=1, interpolation="nearest")
     ends = np.cumsum(np.bincount(y))
     right.hlines(ends[:-1] - 0.5, -0.5, H.shape[1] - 0.5, color=INK, lw=0.8)
     right.set_yticks(ends - np.bincount(y) / 2, [f"class {j}" for j in range(len(ends))])
-    right.set(
-        title="$H$: one row per point, centre to tip of each arm", xlabel="kernel", xticks=range(H.shape[1])
-    )
+    right.set(title="$H$: one row per point, centre to tip of each arm", xlabel="kernel")
+    right.set_xticks(range(H.shape[1]), range(1, H.shape[1] + 1))
     fig.colorbar(image, label="activation")
     return show(
         fig,
@@ -118,14 +127,14 @@ def show_outputs(kernels: Kernels, W: Array, w0: Array) -> _Picture:
     f = np.exp(-kernels.mahalanobis(_GRID) / 2) @ W + w0
     for j, ax in enumerate(axes[:3]):
         _frame(ax, f"Output $f_{j}$")
-        image = _map(ax, f[:, j], cmap="viridis", vmin=-0.2, vmax=1.2)
+        image = _map(ax, f[:, j], cmap="Blues", vmin=-0.2, vmax=1.2)
     fig.colorbar(image, ax=axes[:3], location="bottom", ticks=[0, 0.5, 1], shrink=0.4, aspect=25)
     _frame(axes[3], "The largest of the three")
     _regions(axes[3], f)
     for j, center in enumerate(kernels.centers[W.argmax(axis=0)]):
         axes[3].text(*center, str(j), ha="center", va="center", weight="bold")
     return show(
-        fig, "Three maps, each bright along one spiral arm, and the decision regions that they make together."
+        fig, "Three maps, each dark along one spiral arm, and the decision regions that they make together."
     )
 
 
@@ -246,6 +255,11 @@ def _ellipses(ax: Axes, kernels: Kernels, width: float) -> None:
         c + circle @ np.linalg.cholesky(kernels.covariance(k)).T for k, c in enumerate(kernels.centers)
     ]
     ax.add_collection(LineCollection(outlines, colors=INK, linewidths=0.9, zorder=3))
+
+
+def _numbers(ax: Axes, kernels: Kernels) -> None:
+    for k, (x, y) in enumerate(kernels.centers, start=1):
+        ax.text(x, y, str(k), ha="center", va="center", weight="bold", path_effects=HALO)
 
 
 def _map(ax: Axes, values: Array, **style: Any) -> Any:

@@ -15,7 +15,7 @@ from rbflab._types import Array
 from rbflab.explore._explorer import Explorer, choice, slider
 from rbflab.explore._figures import BLUE, CLASS_COLORS, CLASS_MARKERS, ORANGE, _Picture, figure, show
 from rbflab.explore._verdicts import draw_verdict
-from rbflab.explore.plane import _ellipses
+from rbflab.explore.plane import _ellipses, _numbers
 
 _EDGE, _PIXELS = 3.1, 120  # the window reaches this many standard deviations each way
 _ROUTES = {
@@ -72,6 +72,8 @@ def kernel_explorer(X: Array, y: Array) -> Explorer:
                 regions.reshape(_PIXELS, -1), origin="lower", extent=extent, interpolation="nearest", **tints
             )
             _ellipses(ax, kernels, 1.0)
+            if len(kernels.centers) <= 6:  # more numbers would hide the penguins
+                _numbers(ax, kernels)
         corner = scaler.inverse_transform([[_EDGE - 0.2, 0.6 - _EDGE]])[0]
         draw_verdict(axes[1], corner[0], corner[1], r["report"].verdict, ha="right")
 

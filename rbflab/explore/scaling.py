@@ -168,7 +168,7 @@ def check_explorer(net: MLP, X: Array) -> Explorer:
 
     fig, _ = figure(height=380)
     fig.clear()
-    axes = fig.subplot_mosaic("CS;WS", width_ratios=[1, 1.55], height_ratios=[2.1, 1])
+    axes = fig.subplot_mosaic("CS;WS", width_ratios=[1, 1.55], height_ratios=[1.8, 1])
     curve, weights, table = axes["C"], axes["W"], axes["S"]
     curve.set(xlim=(168, 232), ylim=(2, 6.5), xlabel="flipper length (mm)", ylabel="predicted mass (kg)")
     pale: dict[str, Any] = {"color": SKY, "lw": 6, "alpha": 0.6}
@@ -181,6 +181,8 @@ def check_explorer(net: MLP, X: Array) -> Explorer:
     weights.text(3.3, -1.05, "biases", ha="center", va="center")
     for x, name in [(0.8, "$w$"), (1.8, "$W$"), (2.9, "$b$"), (4, "$B$")]:
         weights.text(x, 0, name, ha="right", va="center", color=GREY)
+    for row, name in enumerate(["unit", "1", "2", "3"]):
+        weights.text(-0.25, row, name, ha="center", va="center", color=GREY).set_in_layout(False)
     write(weights, _column(0.8, net.layers[0].w[:, 0], 2) + _column(2.9, net.layers[0].b, 2))
 
     _blank(table, 10, 12.9, -1.5)
@@ -190,12 +192,12 @@ def check_explorer(net: MLP, X: Array) -> Explorer:
         "u2": (7.6, 1),
         "Y": (8.9, 2),
     }  # each signal's top row, and how many
-    names = ["$u_1$", "$u_2$", "$u_3$", "$z_1$", "$z_2$", "$z_3$", "$u$ of male", "mass (g)", "male"]
+    names = [f"${s}$ of unit {i}" for s in "uz" for i in (1, 2, 3)] + ["$u$ of male", "mass (g)", "male"]
     for y, name in zip([top + i for top, count in rows.values() for i in range(count)], names, strict=True):
         table.text(0.3, y, name, va="center")
     table.hlines([0.4, 3.65, 6.95, 8.25, 10.55], 0.3, 10, color="#BBBBBB", lw=0.8)
     table.text(4.0, -1.05, "Your penguin", ha="center", va="center", weight="bold")
-    table.text(6.3, -1.05, f"All {len(X) + 1} penguins", va="center", weight="bold")
+    table.text(6.3, -1.05, f"Yours and {len(X)} more", va="center", weight="bold")
     for x, name, side in [
         (3.8, "as trained", "right"),
         (5.8, "absorbed", "right"),

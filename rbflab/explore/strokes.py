@@ -43,7 +43,7 @@ def show_directions(image: Array, planes: Array, features: Array) -> _Picture:
     _tile(ax, image, 0, 0.1, 1.75)
     for d, arrow in enumerate("→↘↓↙←↖↑↗"):
         ax.text(3.37 + d, -0.08, f"{d} {arrow}", ha="center", size=13)
-        _tile(ax, planes[d] / planes.max(), 2.9 + d, 0, 0.94)
+        _tile(ax, 2 * planes[d] / planes.max(), 2.9 + d, 0, 0.94)
         _tile(ax, features[d] / features.max(), 2.9 + d, 1, 0.94)
     for height, name in [(-0.18, "direction"), (0.47, "edges"), (1.47, "features")]:
         ax.text(2.8, height, name, ha="right", va="center")
@@ -74,7 +74,7 @@ def distance_explorer(image: Array, others: Array) -> Explorer:
     digit_grid(middle, 1, 1, "Both deskewed")
     right.set(xlim=(0, 2), ylim=(1.6, -0.6), xticks=[0, 0.5, 1, 1.5, 2], xlabel="distance from the original")
     right.set_yticks([0, 1], ["in pixels", "in stroke\nfeatures"])
-    right.set_title("the nearest digit\nof another class")
+    right.text(1, -0.6, "the nearest digit\nof another class\n↓", ha="center", va="bottom", color=GREY)
 
     def draw(r: dict[str, Any]) -> None:
         _tile(left, np.maximum(r["moved"], image / 4), 0.01, 0.01, 0.98)
@@ -83,7 +83,7 @@ def distance_explorer(image: Array, others: Array) -> Explorer:
         right.axvline(1, color=INK, ls="--", lw=1)
 
     def caption(r: dict[str, Any]) -> str:
-        return f"Distance from the original: {r['pixels']:.1f} in pixels, {r['features']:.1f} in features."
+        return f"In pixels, the copy is {r['pixels']:.1f} yardsticks away. In features, {r['features']:.1f}."
 
     controls = {
         "slant": slider("Slant", np.arange(-6, 7) / 10, 0.0),
