@@ -63,6 +63,7 @@ def launch(folder: Path, options: list[str], hub: bool = False) -> None:
     ours = {
         "--ServerApp.root_dir": folder,
         "--ServerApp.allow_root": True,
+        "--ServerApp.kernel_websocket_connection_class": "rbflab._connection.PromptConnection",
         "--LabApp.default_url": start,
         "--ContentsManager.pre_save_hook": f"{__name__}.before_save",
     }
