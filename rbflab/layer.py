@@ -44,7 +44,7 @@ class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _LayerSet
     centers       "kmeans" ignores y; "per_class" runs k-means inside each class;
                   "classes" gives each class one kernel and ignores k
     shape         "spherical", "diagonal" or "full"
-    reg           added to each covariance as reg * I; None takes shrink times the median column variance
+    reg           added to each covariance as reg * I; None takes shrink times a typical column's variance
     width         stretches every kernel, Sigma -> width^2 Sigma; None makes exp(-1) a typical bump
     output        "bump" is exp(-M / 2 width^2); "density" is N(x; c, width^2 Sigma) and "log_density"
                   its log; "normalized" is softmax(log N(x; c, Sigma) / width^2), so each row sums to 1

@@ -103,7 +103,7 @@ class RBFNetwork(_Network, _LayerSettings):
 class GaussianClassifier(_Network):
     """One Gaussian per class, and the largest density wins: an RBF network with K = C and W = I.
 
-    reg is added to each covariance as reg * I. None takes the median column variance times D / 1000:
+    reg is added to each covariance as reg * I. None takes a typical column's variance times D / 1000:
     the more dimensions there are, the less a sample covariance can be trusted.
     """
 

@@ -58,7 +58,7 @@ def read_cells(path: Path) -> list[Cell]:
     except OSError as error:
         raise Ungradable(f"the file cannot be read ({error.strerror})") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise Ungradable("the file is truncated or is not a notebook; ask for it again") from error
+        raise Ungradable("the file is truncated or is not a notebook; it must be sent again") from error
 
 
 def rebuild(cells: list[Cell], blank: NotebookNode) -> NotebookNode:
