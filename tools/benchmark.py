@@ -1,6 +1,6 @@
 """Measure the project and rewrite the tables in docs/results.md: python tools/benchmark.py [SECTION ...]
 
-All the sections take about 35 minutes. They need Linux, Chromium, Fashion-MNIST and an idle machine.
+All the sections take about 45 minutes. They need Linux, Chromium, Fashion-MNIST and an idle machine.
 """
 
 import re
