@@ -58,7 +58,7 @@ def _run(name: str, rows: int) -> Run:
     return Run(time.perf_counter() - start, score, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 976.6)
 
 
-def measure(names: list[str], rows: int, rounds: int = 3) -> dict[str, Run]:
+def measure(names: list[str], rows: int, rounds: int) -> dict[str, Run]:
     """Each model's run of median time. The models take turns, so that a slow spell falls on all of them."""
     runs: dict[str, list[Run]] = {name: [] for name in names}
     turns = names + [name for name in names if name != SVM] * (rounds - 1)
@@ -69,7 +69,7 @@ def measure(names: list[str], rows: int, rounds: int = 3) -> dict[str, Run]:
 
 
 def table() -> str:
-    runs = measure([*CLASSIFIERS, *INERTIAS], 60_000)
+    runs = measure([*CLASSIFIERS, *INERTIAS], 60_000, rounds=5)
     lines = ["| Model | Test accuracy | Fit and predict (s) | Peak memory (MB) |", "|---|---:|---:|---:|"]
     for name, run in runs.items():
         score = f"inertia {run.score:,.0f}" if name in INERTIAS else f"{run.score:.2%}"
@@ -106,7 +106,7 @@ def growth_table() -> str:
     heading = " | ".join(f"{rows:,} rows" for rows in sizes)
     lines = [f"| Model | {heading} | Time exponent |", "|---|" + "---:|" * (len(sizes) + 1)]
     names = [DEFAULT, PIXELS, STROKES, GAUSSIAN, OUR_KMEANS]
-    by_size = [measure(names, rows) for rows in sizes]
+    by_size = [measure(names, rows, rounds=3) for rows in sizes]
     for name in names:
         runs = [measured[name] for measured in by_size]
         cells = " | ".join(f"{run.seconds:.1f} s, {run.megabytes:,.0f} MB" for run in runs)
