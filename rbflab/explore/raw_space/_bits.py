@@ -7,7 +7,8 @@ import numpy as np
 
 from rbflab import MLP, absorb
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, slider
+from rbflab.explore._mechanism.controls import slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import BLUE, GREY, figure
 from rbflab.explore._mechanism.question import Question
 from rbflab.mlp import Layer
@@ -63,8 +64,8 @@ def bits_explorer(net: MLP, X: Array) -> Explorer:
 
 
 def _grams(mass: float) -> str:
-    one_figure = float(f"{mass:.1g}")
-    return f"{one_figure:g} g"
+    """Below a gram, the figure follows the last bits of the trained weights, and so the processor."""
+    return "under 1 g" if mass < 1 else f"{float(f'{mass:.1g}'):g} g"
 
 
 def _rounded(net: MLP, bits: int) -> MLP:
