@@ -34,7 +34,7 @@ def add_lesson(root, stem, words, **about):
     cells = [
         new_markdown_cell(f"# Lesson {stem}\n\n**Time:** 0 minutes."),
         new_markdown_cell("## 1. One\n" + "word " * words),
-        new_code_cell("print(1)  # with rbflab.explore.dots"),
+        new_code_cell("print(1)\nif False:\n    from rbflab.explore import dots"),
     ]
     nbformat.write(new_notebook(cells=cells, metadata={"rbflab": about}), root / f"notebooks/{stem}.ipynb")
 
@@ -115,14 +115,31 @@ def test_a_change_to_code_runs_that_lesson_alone(root):
     assert nbformat.read(root / "notebooks/01_a.ipynb", 4).cells[2].outputs[0].text == "1\n42\n"
 
 
-def test_a_change_to_a_lessons_pictures_or_a_half_run_copy_is_noticed(root):
+def test_a_half_run_copy_is_noticed(root):
     notebook = nbformat.read(root / "notebooks/01_a.ipynb", 4)
     assert not refresh.is_stale(notebook, root)
     notebook.cells[2].execution_count = 5
     assert refresh.is_stale(notebook, root)
-    notebook.cells[2].execution_count = 1
-    (root / "rbflab/explore/dots.py").write_text("RED = 1", encoding="utf-8")
-    assert refresh.is_stale(notebook, root)
+
+
+@pytest.mark.parametrize(
+    ("module", "stale"),
+    [
+        ("_diagrams", {"00", "01", "07", "10"}),
+        ("_newton", {"03"}),
+        ("scaling/_neuron", {"06", "07"}),
+        ("_mechanism/style", {path.stem[:2] for path in refresh.LESSONS}),
+    ],
+)
+def test_a_module_that_draws_for_a_lesson_makes_it_stale(module, stale, tmp_path):
+    shutil.copytree(ROOT / "rbflab/explore", tmp_path / "rbflab/explore")
+    with (tmp_path / f"rbflab/explore/{module}.py").open("a", encoding="utf-8") as file:
+        file.write("CHANGED = True\n")
+    lessons = {path.stem[:2]: nbformat.read(path, 4) for path in refresh.LESSONS}
+    fingerprints = {
+        k: {refresh.fingerprint(it, top) for top in (ROOT, tmp_path)} for k, it in lessons.items()
+    }
+    assert {lesson for lesson, found in fingerprints.items() if len(found) == 2} == stale
 
 
 def test_a_lesson_is_added_and_dropped_by_the_list_alone(root):

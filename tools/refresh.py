@@ -1,13 +1,14 @@
 """Run lessons and store their outputs: python tools/refresh.py [NOTEBOOK ...], or all of them by default."""
 
+import ast
 import hashlib
 import os
-import re
 import sys
 import time
 from pathlib import Path
 
 import nbformat
+from IPython.core.inputtransformer2 import TransformerManager
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
@@ -18,16 +19,33 @@ LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
 def fingerprint(notebook: NotebookNode, root: Path) -> str:
-    """Of a notebook's code, and of the modules of pictures that it imports."""
+    """Of a notebook's code, and of every module of rbflab.explore that it imports, directly or not."""
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    imports = re.findall(r"\brbflab\.explore\b(\s+import\s+\([^)]*|.*)", "\n".join(code))
-    for name in sorted(set(re.findall(r"\b[a-z]\w*", " ".join(imports)))):
-        pictures = root / "rbflab/explore"
-        files = sorted(
-            [*pictures.glob(f"{name}.py"), *pictures.glob(f"{name}/*.py")], key=lambda file: file.name
-        )
-        code += [file.read_text(encoding="utf-8") for file in files]
+    found, waiting = {}, list(code)
+    while waiting:
+        for file in explore_files(waiting.pop(), root) - set(found):
+            found[file] = file.read_text(encoding="utf-8")
+            waiting.append(found[file])
+    code += [found[file] for file in sorted(found, key=Path.as_posix)]
     return hashlib.sha256("\0".join(code).encode()).hexdigest()[:12]
+
+
+def explore_files(source: str, root: Path) -> set[Path]:
+    """The files in rbflab/explore that this source's imports load, the packages above them included."""
+    try:
+        tree = ast.parse(TransformerManager().transform_cell(source))
+    except SyntaxError:  # as in an exercise with a gap; such a cell imports nothing
+        return set()
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    modules = [name.split(".") for name in names if f"{name}.".startswith("rbflab.explore.")]
+    stems = {root.joinpath(*parts[:end]) for parts in modules for end in range(2, len(parts) + 1)}
+    files = {file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")}
+    return files & set(root.glob("rbflab/explore/**/*.py"))  # not exists(), which may ignore letter case
 
 
 def stamp(notebook: NotebookNode, root: Path = ROOT) -> None:

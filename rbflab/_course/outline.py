@@ -10,9 +10,8 @@ from typing import Any
 
 from rbflab._course.checkout import PACKAGE
 
-TITLE = "Radial basis function networks"
 _EXAMPLES = {
-    "title": f'"{TITLE}"',
+    "title": '"Radial basis function networks"',
     "lecturer": '"Your name"',
     "lessons": '["00_start_here", "01_a_network_you_can_see"]',
     "repository": '"owner/name"',
@@ -55,8 +54,8 @@ def read_outline(checkout: Path | None = None) -> Outline:
     else:
         root = checkout or PACKAGE.parent
         file, notebooks = root / "course.toml", root / "notebooks"
-    if not file.exists():  # as in a checkout of release 1.0 or 1.1
-        return Outline(TITLE, "", _numbered(notebooks), "", notebooks)
+    if not file.exists():
+        raise ValueError(f"{file} is missing. Restore it with `git restore course.toml`.")
     try:
         return _checked(tomllib.loads(_text_of(file)), notebooks)
     except tomllib.TOMLDecodeError as error:
@@ -136,13 +135,3 @@ def _hint(word: str, known: Iterable[str]) -> str:
 
 def _stems(notebooks: Path) -> list[str]:
     return sorted(path.stem for path in notebooks.glob("*.ipynb"))
-
-
-def _numbered(notebooks: Path) -> tuple[str, ...]:
-    """The first numbered notebook, then those in its table of lessons, then the others."""
-    stems = [s for s in _stems(notebooks) if re.fullmatch(r"\d\d_[\w-]+", s) and not re.search(r"-Copy\d", s)]
-    if not stems:
-        raise ValueError(f"There are no lessons in {notebooks}. Restore them with `git restore notebooks`.")
-    start = (notebooks / f"{stems[0]}.ipynb").read_text(encoding="utf-8", errors="replace")
-    table = re.findall(r"\| \[[^\]]*\]\(([\w-]+)\.ipynb\)", start)
-    return tuple(dict.fromkeys(stem for stem in (stems[0], *table, *stems) if stem in stems))

@@ -4,10 +4,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle, FancyBboxPatch
 
-from rbflab.explore._mechanism.figures import BLUE, GREY, INK, RED, _Picture, figure, show
+from rbflab.explore._mechanism.figures import BLUE, GREY, INK, RED, Picture, figure, show
 
 
-def show_diagram() -> _Picture:
+def show_diagram() -> Picture:
     fig, ax = figure(height=320)
     ax.set(xlim=(0, 12), ylim=(-2.1, 2.1))
     ax.set_axis_off()
@@ -41,7 +41,7 @@ def show_diagram() -> _Picture:
     )
 
 
-def show_graphical_model() -> _Picture:
+def show_graphical_model() -> Picture:
     fig, ax = figure(height=340)
     ax.set(xlim=(0, 12), ylim=(-1.55, 3.2), aspect="equal")
     ax.set_axis_off()

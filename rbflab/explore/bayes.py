@@ -9,14 +9,15 @@ from matplotlib.figure import Figure
 
 from rbflab import Kernels, estimate_kernels
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, slider
+from rbflab.explore._mechanism.controls import slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import (
     BLUE,
     CLASS_COLORS,
     CLASS_MARKERS,
     INK,
     ORANGE,
-    _Picture,
+    Picture,
     digit_grid,
     draw_digits,
     figure,
@@ -91,7 +92,7 @@ def _boundary(ax: Axes, difference: Array) -> None:
     ax.contour(*_GRID, difference, [0], colors=INK, linewidths=3)
 
 
-def show_classes(X: Array, y: Array, boundary: bool = False) -> _Picture:
+def show_classes(X: Array, y: Array, boundary: bool = False) -> Picture:
     """Two classes in the plane with their fitted Gaussians, and if asked, the boundary for equal priors."""
     fig, ax, log_ratio = _plane(X, y, estimate_kernels(X, y))
     if not boundary:
@@ -100,7 +101,7 @@ def show_classes(X: Array, y: Array, boundary: bool = False) -> _Picture:
     return show(fig, "The boundary is a curve that bends round the thin cloud of circles.")
 
 
-def show_lda(X: Array, y: Array) -> _Picture:
+def show_lda(X: Array, y: Array) -> Picture:
     """Two classes in the plane that are made to share one covariance, and the boundary for equal priors."""
     fig, ax, log_ratio = _plane(X, y, _with_one_covariance(X, y))
     _boundary(ax, log_ratio)
@@ -192,7 +193,7 @@ def reg_explorer(X: Array, y: Array, X_val: Array, y_val: Array) -> Explorer:
     )
 
 
-def show_mistakes(X: Array, y: Array, predicted: Array) -> _Picture:
+def show_mistakes(X: Array, y: Array, predicted: Array) -> Picture:
     """The confusion matrix without its diagonal, and the first digits that were missed."""
     fig, (left, right) = figure(1, 2, height=380, width_ratios=[1, 1.4])
     counts = confusion(y, predicted) * (1 - np.eye(10, dtype=int))
@@ -210,7 +211,7 @@ def show_mistakes(X: Array, y: Array, predicted: Array) -> _Picture:
     return show(fig, "A table counts each kind of mistake. Beside it are missed digits, most easy to read.")
 
 
-def show_weights(weights: dict[str, Array]) -> _Picture:
+def show_weights(weights: dict[str, Array]) -> Picture:
     """Readout matrices (K, 10), side by side on one colour scale."""
     fig, axes = figure(1, len(weights), height=340, sharey=True)
     for ax, (title, W) in zip(axes, weights.items(), strict=True):

@@ -5,7 +5,6 @@ from itertools import cycle, product
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import special, stats
 
@@ -18,14 +17,14 @@ from rbflab import (
     principal_axes,
 )
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, choice, slider
+from rbflab.explore._mechanism.controls import choice, slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import (
     BLUE,
-    GREEN,
     GREY,
     HALO,
     ORANGE,
-    _Picture,
+    Picture,
     digit_grid,
     draw_digits,
     figure,
@@ -34,7 +33,6 @@ from rbflab.explore._mechanism.figures import (
 from rbflab.explore._mechanism.question import Question
 from rbflab.explore._scores import percent
 
-_LECUN_ERROR = 0.036  # LeCun, Bottou, Bengio and Haffner (1998), section C.4
 _KS = [10, 15, 20, 30, 50, 100]
 _SHAPES = ["spherical", "diagonal", "full"]
 _REG = 0.05
@@ -49,7 +47,7 @@ SHAPE_QUESTION = Question(
 )
 
 
-def show_projection(images: Array, mean: Array, P: Array) -> _Picture:
+def show_projection(images: Array, mean: Array, P: Array) -> Picture:
     """Digits, and what is left of them in the principal components P (784, n)."""
     fig, ax = figure(height=135)
     digit_grid(ax, 2, len(images))
@@ -61,33 +59,8 @@ def show_projection(images: Array, mean: Array, P: Array) -> _Picture:
     )
 
 
-def show_steps(steps: dict[str, Array], rivals: dict[str, Array]) -> _Picture:
+def show_steps(steps: dict[str, Array], rivals: dict[str, Array]) -> Picture:
     """Error rates with 95% intervals. Each array says which validation digits a model got right."""
-    fig, _ = _error_chart(steps, rivals)
-    return show(
-        fig,
-        "The error after each step. Wide kernels and centres per class remove most of it, and with PCA and "
-        "more kernels it ends well below the Gaussian classifier's.",
-    )
-
-
-def show_climb(rungs: dict[str, Array], baseline: Array) -> _Picture:
-    """The chart of show_steps, with one rival and with LeCun's published error."""
-    fig, ax = _error_chart(rungs, {"Gaussian classifier": baseline})
-    row = len(rungs) + 1
-    ax.plot(_LECUN_ERROR, row, "D", color=GREEN)
-    ax.text(_LECUN_ERROR * 1.08, row, f"{_LECUN_ERROR:.1%} (test error, trained on 60,000)", va="center")
-    ax.set_yticks(range(row + 1), [*rungs, "Gaussian classifier", "LeCun's RBF network"])
-    ax.set_ylim(row + 0.6, -0.6)
-    return show(
-        fig,
-        "The error after each change. It falls below the Gaussian classifier's once the kernels are placed "
-        "per class and normalised, and the last few changes hardly move it.",
-    )
-
-
-def _error_chart(steps: dict[str, Array], rivals: dict[str, Array]) -> tuple[Figure, Axes]:
-    """A row for each model, and a dashed line through the best rival."""
     rows = steps | rivals
     fig, ax = figure(height=100 + 30 * len(rows))
     ax.axvline(1 - max(right.mean() for right in rivals.values()), color=ORANGE, lw=1, ls="--")
@@ -103,10 +76,14 @@ def _error_chart(steps: dict[str, Array], rivals: dict[str, Array]) -> tuple[Fig
     ax.minorticks_off()
     ax.grid(axis="x", color=GREY, alpha=0.2)
     percent(ax.xaxis)
-    return fig, ax
+    return show(
+        fig,
+        "The error after each step. Wide kernels and centres per class remove most of it, and with PCA and "
+        "more kernels it ends well below the Gaussian classifier's.",
+    )
 
 
-def show_seeds(scores: dict[int, Sequence[float]], models: Sequence[str]) -> _Picture:
+def show_seeds(scores: dict[int, Sequence[float]], models: Sequence[str]) -> Picture:
     """A line for each seed, through the validation accuracies that it gave the models."""
     fig, ax = figure(height=320)
     for (seed, accuracies), marker in zip(scores.items(), cycle("os^Dv")):
@@ -121,7 +98,7 @@ def show_seeds(scores: dict[int, Sequence[float]], models: Sequence[str]) -> _Pi
     return show(fig, "A line for each seed. They lie at different heights, but each ends above its start.")
 
 
-def show_combinations(pairs: dict[str, tuple[Array, Array]]) -> _Picture:
+def show_combinations(pairs: dict[str, tuple[Array, Array]]) -> Picture:
     """For each kind of activation, which digits are right with k-means centres and with centres per class."""
     fig, ax = figure(height=340)
     x = np.arange(len(pairs))

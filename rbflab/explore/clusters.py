@@ -7,14 +7,15 @@ from matplotlib.axes import Axes
 
 from rbflab import kmeans
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, slider
+from rbflab.explore._mechanism.controls import slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import (
     BLUE,
     GREY,
     INK,
     ORANGE,
     RED,
-    _Picture,
+    Picture,
     digit_grid,
     draw_digits,
     figure,
@@ -94,7 +95,7 @@ def centers_explorer(X: Array, y: Array, random_state: int = 0) -> Explorer:
     )._drawn_ahead("k")
 
 
-def show_covariance(center: Array, Sigma: Array) -> _Picture:
+def show_covariance(center: Array, Sigma: Array) -> Picture:
     """The centre, the diagonal of Sigma, and its row for the pixel that varies most, all as images."""
     fig, axes = figure(1, 3, height=260)
     pixel = Sigma.diagonal().argmax()
@@ -115,7 +116,7 @@ def show_covariance(center: Array, Sigma: Array) -> _Picture:
     )
 
 
-def show_directions(center: Array, variances: Array, directions: Array) -> _Picture:
+def show_directions(center: Array, variances: Array, directions: Array) -> Picture:
     """Walk from the centre along the three columns of `directions` with the largest variances."""
     fig, ax = figure(height=320)
     steps, top = np.array([-2, -1, 0, 1, 2]), np.argsort(-variances)[:3]
@@ -134,7 +135,7 @@ def show_directions(center: Array, variances: Array, directions: Array) -> _Pict
     )
 
 
-def show_spectrum(variances: Array, reg: float) -> _Picture:
+def show_spectrum(variances: Array, reg: float) -> Picture:
     fig, ax = figure(height=320)
     floor = 1e-7
     variances = np.sort(variances)[::-1].clip(min=floor)

@@ -6,17 +6,14 @@ import numpy as np
 
 from rbflab import estimate_kernels, kmeans, least_squares, recipe
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, slider, switch
+from rbflab.explore._bumps import bump
+from rbflab.explore._maps import PALE
+from rbflab.explore._mechanism.controls import slider, switch
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import (
     BLUE,
-    GREEN,
-    GREY,
-    INK,
     ORANGE,
-    RED,
-    _Picture,
-    digit_grid,
-    draw_digits,
+    Picture,
     figure,
     show,
 )
@@ -30,8 +27,6 @@ from rbflab.explore._scores import (
     percent,
     score_readout,
 )
-
-_PALE = "#BBBBBB"
 
 KERNELS_QUESTION = Question(
     "What happens to the naive network's accuracy if we give it more kernels?",
@@ -66,7 +61,7 @@ def naive_explorer(
 
     def activations(k: int) -> tuple[Array, Array]:
         kernels = estimate_kernels(X, kmeans(X, k, random_state).labels, "full", recipe("naive").reg)
-        return np.exp(-kernels.mahalanobis(X) / 2), np.exp(-kernels.mahalanobis(X_val) / 2)
+        return bump(kernels.mahalanobis(X)), bump(kernels.mahalanobis(X_val))
 
     fitted = {k: activations(k) for k in [5, 10, 20, 30, 40, 60]}  # ahead of time: each takes about a second
 
@@ -77,7 +72,7 @@ def naive_explorer(
     fig, (left, right) = figure(1, 2, height=310, width_ratios=[1, 1.25])
     confusion_frame(left)
     names = ["Training", "Validation", *rivals]
-    bars = right.barh(names, [0, 0, *rivals.values()], color=_PALE)
+    bars = right.barh(names, [0, 0, *rivals.values()], color=PALE)
     for bar, score in zip(bars[2:], rivals.values(), strict=True):
         right.text(score + 0.02, bar.get_center()[1], f"{score:.0%}", va="center")
     right.set(xlim=(0, 1.2), ylim=(len(names) - 0.4, -0.6), xticks=[0, 0.5, 1], xlabel="accuracy")
@@ -100,17 +95,14 @@ def naive_explorer(
     )._drawn_ahead("k")
 
 
-textbook_explorer = naive_explorer  # its name in release 1.0.0
-
-
-def show_spike(M: Array) -> _Picture:
+def show_spike(M: Array) -> Picture:
     """A kernel's squared distances M (n,) to its own digits, and the activations that they become."""
     fig, (left, right) = figure(1, 2, height=280, sharex=True)
-    left.hist(M, 15, color=_PALE)
+    left.hist(M, 15, color=PALE)
     left.set(
         title="The spread of $M$ in one cluster", xlabel="$M$", ylabel="digits", xlim=(0, 1.05 * M.max())
     )
-    h = np.exp(-(M - M.min()) / 2)
+    h = bump(M - M.min())
     right.vlines(M, 0, h, color=BLUE)
     right.plot(M, h, "o", color=BLUE, ms=5, clip_on=False)
     right.set(
@@ -127,13 +119,13 @@ def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
     own, new = M[M.argmin(axis=1) == k, k], M_val[M_val.argmin(axis=1) == k, k]
 
     def compute(width: float) -> dict[str, Any]:
-        H, H_val = np.exp(-M / (2 * width**2)), np.exp(-M_val / (2 * width**2))
+        H, H_val = bump(M, width), bump(M_val, width)
         scores = score_readout(least_squares(H, np.eye(10)[y]), H, y, H_val, y_val)
         peaks = H.max(axis=0)
         return {
             "width": width,
-            "own": np.exp(-own / (2 * width**2)) / peaks[k],
-            "new": np.exp(-new / (2 * width**2)) / peaks[k],
+            "own": bump(own, width) / peaks[k],
+            "new": bump(new, width) / peaks[k],
             "typical": np.median((H_val / peaks).max(axis=1)),
             **scores._asdict(),
         }
@@ -168,99 +160,3 @@ def compare_losses(H: Array, y: Array, H_val: Array, y_val: Array, bias: bool = 
     solvers = {"squared error": least_squares, "cross-entropy": newton_logistic}
     Y = np.eye(10)[y]
     return {name: score_readout(solve(H, Y, bias), H, y, H_val, y_val) for name, solve in solvers.items()}
-
-
-# The pictures below are for the lesson of releases 1.0.0 and 1.1.0, which students keep.
-
-
-def show_columns(H: Array) -> _Picture:
-    """Each column of H, sorted, as a fraction of its largest entry."""
-    fig, ax = figure(height=280)
-    columns = np.sort(H, axis=0)[::-1] / H.max(axis=0)
-    ax.semilogx(np.arange(1, len(H) + 1), columns, color=BLUE, lw=1, alpha=0.6)
-    ax.set(xlim=(1, len(H)), title="The columns of $H$, one line each", ylabel="$h$ / largest $h$")
-    ax.set_xlabel(f"the {len(H):,} training digits, largest $h$ first (log scale)")
-    ax.xaxis.set_major_formatter("{x:,.0f}")
-    return show(fig, "Each column of H falls from its top entry to almost nothing within a few dozen digits.")
-
-
-def show_dimensions(scores: dict[int, list[float]]) -> _Picture:
-    """For each number of dimensions, the accuracy with fitted widths and with wide kernels."""
-    fig, ax = figure(height=300)
-    naive, wide = np.transpose(list(scores.values()))
-    ax.semilogx(list(scores), wide, "s--", color=BLUE, lw=2, label=r"width $\sqrt{D}$")
-    ax.semilogx(list(scores), naive, "o-", color=RED, lw=2, label="width 1 (naive)")
-    ax.set(ylim=(0, 1.05), xlabel="dimensions $D$ (log scale)", ylabel="validation accuracy")
-    ax.set_title("Ten Gaussian clusters, each with its true Gaussian as a kernel")
-    ax.set_xticks(list(scores), map(str, scores))
-    ax.minorticks_off()
-    ax.legend(loc="center right")
-    percent(ax.yaxis)
-    return show(fig, "At width 1, accuracy falls to guessing by 200 dimensions. Wide kernels stay near 100%.")
-
-
-def show_outputs(image: Array, label: int, outputs: dict[str, Array]) -> _Picture:
-    """One digit, and the ten outputs that each of two readouts gives it."""
-    fig, axes = figure(1, 3, height=290, width_ratios=[1, 2.6, 2.6])
-    fig.set_layout_engine("constrained")  # let the bars be taller than the digit
-    digit_grid(axes[0], 1, 1, f"A {label}")
-    draw_digits(axes[0], image)
-    for ax, (name, f) in zip(axes[1:], outputs.items(), strict=True):
-        unit = 1 if f.max() > 0.01 else 10 ** np.floor(np.log10(f.max()))
-        ax.bar(range(10), f / unit, color=[BLUE if j == f.argmax() else _PALE for j in range(10)])
-        loss = np.sum((f - np.eye(10)[label]) ** 2) / 2
-        title = f"{name}: answer {f.argmax()}\nloss {loss:.2f}"
-        ax.set(xticks=range(10), xlabel="class $j$", title=title)
-        ax.set_ylabel("$f_j$" if unit == 1 else f"$f_j$, in units of $10^{{{np.log10(unit):.0f}}}$")
-    return show(
-        fig,
-        "Without a bias one tiny output stands out at the right class. With it, all ten are near a tenth.",
-    )
-
-
-def show_losses(panels: dict[str, dict[str, Scores]]) -> _Picture:
-    """What compare_losses gave for each of some sets of kernels."""
-    fig, axes = figure(1, len(panels), height=310, sharey=True)
-    for ax, (title, losses) in zip(axes, panels.items(), strict=True):
-        x = np.arange(len(losses))
-        train, val = np.transpose([(score.train, score.val) for score in losses.values()])
-        ax.bar(x - 0.2, train, 0.4, color="white", ec=ORANGE, hatch="//", label="training")
-        ax.bar(x + 0.2, val, 0.4, color=BLUE, label="validation")
-        for position, score in zip([*x - 0.2, *x + 0.2], [*train, *val], strict=True):
-            ax.text(position, score + 0.02, f"{score:.0%}", ha="center")
-        ax.set(title=title, ylim=(0, 1.1), yticks=[0, 0.5, 1], xticks=x, xticklabels=list(losses))
-        percent(ax.yaxis)
-    axes[0].set_ylabel("accuracy")
-    axes[0].legend(loc="upper left")
-    return show(fig, f"Training and validation accuracy under each loss, in panels: {'; '.join(panels)}.")
-
-
-def show_singular_values(matrices: dict[str, Array]) -> _Picture:
-    fig, ax = figure(height=300)
-    for (name, A), style, color in zip(matrices.items(), ["o-", "s-"], [RED, BLUE], strict=True):
-        values = np.linalg.svd(A, compute_uv=False)
-        ax.semilogy(np.arange(1, len(values) + 1), values / values[0], style, color=color, ms=4, label=name)
-    ax.set(xlabel="singular value, largest first", ylabel="relative to the largest")
-    ax.legend(loc="lower left")
-    return show(
-        fig,
-        "The singular values of H fall by many powers of ten. With rescaled columns they are nearly level.",
-    )
-
-
-def show_ceiling(ks: list[int], network: list[float], vote: list[float], per_class: float) -> _Picture:
-    fig, ax = figure(height=290)
-    ax.plot(ks, network, "o-", color=BLUE, label="k-means kernels, no bias")
-    ax.plot(ks, vote, "s--", color=ORANGE, label="most common class of the nearest cluster")
-    ax.plot(10, per_class, "*", color=GREEN, mec=INK, ms=17)
-    ax.text(10.5, per_class, "one kernel per class, no bias", va="center")
-    ax.set(xscale="log", ylim=(0.5, 1), xlabel="kernels $K$", ylabel="validation accuracy")
-    ax.set_xticks(ks, map(str, ks))
-    ax.minorticks_off()
-    ax.grid(axis="y", color=GREY, alpha=0.2)
-    percent(ax.yaxis)
-    ax.legend(loc="lower right")
-    return show(
-        fig,
-        "The network and the nearest cluster's vote rise together with K. Ten per-class kernels beat both.",
-    )

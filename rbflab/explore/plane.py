@@ -10,14 +10,16 @@ from matplotlib.figure import Figure
 
 from rbflab import Kernels, estimate_kernels, kmeans, least_squares
 from rbflab._types import Array
+from rbflab.explore._bumps import bump
 from rbflab.explore._diagrams import show_diagram as show_diagram
 from rbflab.explore._diagrams import show_graphical_model as show_graphical_model
 from rbflab.explore._maps import PALE, Square, draw_points
-from rbflab.explore._mechanism.explorer import Explorer, slider
-from rbflab.explore._mechanism.figures import GREY, HALO, INK, RED, _Picture, figure, show
+from rbflab.explore._mechanism.controls import slider
+from rbflab.explore._mechanism.explorer import Explorer
+from rbflab.explore._mechanism.figures import GREY, HALO, INK, RED, Picture, figure, show
 from rbflab.explore._mechanism.question import Question
 
-_SQUARE = Square(edge=3.4, steps=90)
+SQUARE = Square(edge=3.4, steps=90)
 _REG = 0.01
 _FIRES = 0.01  # the activation at three standard deviations
 _SHADE = "Purples"  # for activations and outputs: no class has this colour
@@ -59,9 +61,9 @@ def spirals(n: int = 300, random_state: int = 0) -> tuple[Array, Array]:
     return X + rng.normal(0, 0.15, X.shape), y
 
 
-def show_points(X: Array, y: Array) -> _Picture:
+def show_points(X: Array, y: Array) -> Picture:
     fig, ax = figure(height=340)
-    _SQUARE.frame(ax, "")
+    SQUARE.frame(ax, "")
     ax.set(xlabel="$x_1$", ylabel="$x_2$", xticks=[-3, 0, 3], yticks=[-3, 0, 3])
     draw_points(ax, X, y)
     ax.legend(loc="center left", bbox_to_anchor=(1.02, 0.5), markerscale=2)
@@ -70,32 +72,32 @@ def show_points(X: Array, y: Array) -> _Picture:
     )
 
 
-def show_shapes(points: Array) -> _Picture:
+def show_shapes(points: Array) -> Picture:
     """Fit one kernel of each shape to the same points."""
     fig, axes = figure(1, 3, height=280)
     origin = points.mean(axis=0)
     for ax, shape in zip(axes, ["spherical", "diagonal", "full"], strict=True):
         kernel = estimate_kernels(3 * (points - origin), np.zeros(len(points)), shape, 9 * _REG)
-        _SQUARE.frame(ax, shape.capitalize())
-        _SQUARE.shade(ax, np.exp(-kernel.mahalanobis(_SQUARE.grid) / 2), cmap=_SHADE, vmin=0, vmax=1.3)
+        SQUARE.frame(ax, shape.capitalize())
+        SQUARE.shade(ax, bump(kernel.mahalanobis(SQUARE.grid)), cmap=_SHADE, vmin=0, vmax=1.3)
         ax.plot(*(3 * (points - origin)).T, ".", color=INK, ms=6)
-        _ellipses(ax, kernel, 1.0)
+        draw_ellipses(ax, kernel, 1.0)
     return show(
         fig, "One slanted cluster under three kernels: a circle, a level ellipse and a tilted ellipse."
     )
 
 
-def show_activations(X: Array, y: Array, kernels: Kernels) -> _Picture:
+def show_activations(X: Array, y: Array, kernels: Kernels) -> Picture:
     """The centres on the spirals, beside H. Rows and kernels are both in order along the arms."""
     rows = np.lexsort([np.linalg.norm(X, axis=1), y])
-    H = np.exp(-kernels.mahalanobis(X[rows]) / 2)
+    H = bump(kernels.mahalanobis(X[rows]))
     columns = np.argsort(H.argmax(axis=0))
 
     fig, (left, right) = figure(1, 2, height=430, width_ratios=[1.35, 1])
-    _SQUARE.frame(left, "The centres")
+    SQUARE.frame(left, "The centres")
     draw_points(left, X, y, ms=6)
-    _numbers(left, kernels, columns)
-    _legend(fig, left)
+    draw_numbers(left, kernels, columns)
+    add_legend(fig, left)
 
     extent = (0.5, len(columns) + 0.5, len(X), 0)
     image = right.imshow(
@@ -112,15 +114,15 @@ def show_activations(X: Array, y: Array, kernels: Kernels) -> _Picture:
     )
 
 
-def show_outputs(kernels: Kernels, W: Array, w0: Array) -> _Picture:
+def show_outputs(kernels: Kernels, W: Array, w0: Array) -> Picture:
     fig, axes = figure(1, 4, height=300)
-    f = np.exp(-kernels.mahalanobis(_SQUARE.grid) / 2) @ W + w0
+    f = bump(kernels.mahalanobis(SQUARE.grid)) @ W + w0
     for j, ax in enumerate(axes[:3]):
-        _SQUARE.frame(ax, f"Output $f_{j}$")
-        image = _SQUARE.shade(ax, f[:, j], cmap=_SHADE, vmin=0, vmax=1.2)
+        SQUARE.frame(ax, f"Output $f_{j}$")
+        image = SQUARE.shade(ax, f[:, j], cmap=_SHADE, vmin=0, vmax=1.2)
     fig.colorbar(image, ax=axes[:3], location="bottom", ticks=[0, 0.5, 1], shrink=0.4, aspect=25)
-    _SQUARE.frame(axes[3], "Which is largest")
-    _SQUARE.regions(axes[3], f)
+    SQUARE.frame(axes[3], "Which is largest")
+    SQUARE.regions(axes[3], f)
     axes[3].plot(*kernels.centers.T, "P", color=INK, mec="white", ms=10)
     return show(
         fig, "Three maps, each dark along one spiral arm, and the decision regions that they make together."
@@ -143,7 +145,7 @@ def kmeans_explorer(X: Array) -> Explorer:
         }
 
     fig, (left, right) = figure(1, 2, height=340, width_ratios=[1, 1.3])
-    _SQUARE.frame(left, "Points and centres (✚)")
+    SQUARE.frame(left, "Points and centres (✚)")
     right.set(xlim=(-0.5, steps + 0.5), ylim=(total / 50, total * 1.3), yscale="log")
     right.set(xlabel="iteration", xticks=range(0, steps + 1, 5), title="Inertia (log scale)")
     right.set_yticks([30, 100, 300, 1000], ["30", "100", "300", "1000"])
@@ -176,11 +178,11 @@ def network_explorer(X: Array, y: Array, X_val: Array, y_val: Array, k: int = 6)
     @lru_cache(maxsize=16)
     def fit(k: int) -> tuple[Kernels, list[Array]]:
         kernels = estimate_kernels(X, kmeans(X, k).labels, "full", _REG)
-        return kernels, [kernels.mahalanobis(points) for points in (X, X_val, _SQUARE.grid)]
+        return kernels, [kernels.mahalanobis(points) for points in (X, X_val, SQUARE.grid)]
 
     def compute(k: int, width: float) -> dict[str, Any]:
         kernels, distances = fit(k)
-        H, H_val, H_grid = (np.exp(-M / (2 * width**2)) for M in distances)
+        H, H_val, H_grid = (bump(M, width) for M in distances)
         W, w0 = least_squares(H, np.eye(3)[y])
         return {
             "kernels": kernels,
@@ -193,14 +195,14 @@ def network_explorer(X: Array, y: Array, X_val: Array, y_val: Array, k: int = 6)
 
     fig, axes = figure(1, 3, height=345)
     for ax, title in zip(axes, ["Kernels", "Largest activation", "Decision regions"], strict=True):
-        _SQUARE.frame(ax, title)
+        SQUARE.frame(ax, title)
     draw_points(axes[0], X, y)
-    _legend(fig, axes[0])
+    add_legend(fig, axes[0])
 
     def draw(r: dict[str, Any]) -> None:
-        _ellipses(axes[0], r["kernels"], r["width"])
-        _SQUARE.shade(axes[1], r["strongest"], cmap=_SHADE, vmin=0, vmax=1)
-        _SQUARE.regions(axes[2], r["f"], faint=r["strongest"] < _FIRES)
+        draw_ellipses(axes[0], r["kernels"], r["width"])
+        SQUARE.shade(axes[1], r["strongest"], cmap=_SHADE, vmin=0, vmax=1)
+        SQUARE.regions(axes[2], r["f"], faint=r["strongest"] < _FIRES)
         draw_points(axes[2], X, y)
 
     def caption(r: dict[str, Any]) -> str:
@@ -220,11 +222,11 @@ def network_explorer(X: Array, y: Array, X_val: Array, y_val: Array, k: int = 6)
     return Explorer(controls, compute, fig, draw, caption, description, headline)._drawn_ahead("k")
 
 
-def _legend(fig: Figure, ax: Axes) -> None:
+def add_legend(fig: Figure, ax: Axes) -> None:
     fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3, markerscale=1.8)
 
 
-def _ellipses(ax: Axes, kernels: Kernels, width: float) -> None:
+def draw_ellipses(ax: Axes, kernels: Kernels, width: float) -> None:
     """Outline each kernel at two standard deviations."""
     turn = np.linspace(0, 2 * np.pi, 50)
     circle = 2 * width * np.column_stack([np.cos(turn), np.sin(turn)])
@@ -234,6 +236,6 @@ def _ellipses(ax: Axes, kernels: Kernels, width: float) -> None:
     ax.add_collection(LineCollection(outlines, colors=INK, linewidths=1.3, zorder=3))
 
 
-def _numbers(ax: Axes, kernels: Kernels, order: Array | slice = slice(None)) -> None:
+def draw_numbers(ax: Axes, kernels: Kernels, order: Array | slice = slice(None)) -> None:
     for k, (x, y) in enumerate(kernels.centers[order], start=1):
         ax.text(x, y, str(k), ha="center", va="center", weight="bold", path_effects=HALO)

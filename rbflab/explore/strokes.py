@@ -13,13 +13,14 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from rbflab import GaussianClassifier, RBFNetwork, deskew, stroke_directions
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, slider
+from rbflab.explore._mechanism.controls import slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import (
     BLUE,
     GREY,
     INK,
     ORANGE,
-    _Picture,
+    Picture,
     digit_grid,
     draw_digits,
     figure,
@@ -65,7 +66,7 @@ _SAMPLE = [  # a 3
 ]
 
 
-def show_rows(rows: dict[str, Array], description: str) -> _Picture:
+def show_rows(rows: dict[str, Array], description: str) -> Picture:
     """Named rows of flat 28 x 28 images."""
     columns = max(map(len, rows.values()))
     fig, ax = figure(height=72 * len(rows) + 10)
@@ -78,7 +79,7 @@ def show_rows(rows: dict[str, Array], description: str) -> _Picture:
     return show(fig, description)
 
 
-def show_edges(image: Array, planes: Array) -> _Picture:
+def show_edges(image: Array, planes: Array) -> Picture:
     """One digit, and its edges in eight planes (8, 28, 28)."""
     fig, ax = figure(height=125)
     digit_grid(ax, 1, 10)
@@ -88,7 +89,7 @@ def show_edges(image: Array, planes: Array) -> _Picture:
     return show(fig, "A digit, and its edges sorted into eight pictures by the direction in which they face.")
 
 
-def show_blur(G: Array, plane: Array) -> _Picture:
+def show_blur(G: Array, plane: Array) -> Picture:
     """The matrix G (7, 28), a picture A (28, 28), and the products that blur and shrink it."""
     panels = {"$G$": G, "$A_2$": plane, "$G A_2$": G @ plane, r"$G A_2 G^\top$": G @ plane @ G.T}
     fig, axes = figure(1, 4, height=225)
@@ -99,7 +100,7 @@ def show_blur(G: Array, plane: Array) -> _Picture:
     return show(fig, "G has a bump in each row. It shrinks a picture of edges to 7 rows, then to 7 columns.")
 
 
-def show_directions(image: Array, planes: Array, features: Array) -> _Picture:
+def show_directions(image: Array, planes: Array, features: Array) -> Picture:
     """One digit, its edges in eight planes (8, 28, 28), and the pooled features (8, 7, 7)."""
     fig, ax = figure(height=200)
     digit_grid(ax, 2, 10)
@@ -165,7 +166,7 @@ def distance_explorer(image: Array, others: Array) -> Explorer:
     return Explorer(controls, compute, fig, draw, caption, description, headline)
 
 
-def show_fractions(fractions: dict[str, float], what: str) -> _Picture:
+def show_fractions(fractions: dict[str, float], what: str) -> Picture:
     """A bar for each named fraction. `what` says what they are fractions of."""
     fig, ax = figure(height=60 + 38 * len(fractions))
     bars = ax.barh(list(fractions), list(fractions.values()), 0.7, color=BLUE)
@@ -176,7 +177,7 @@ def show_fractions(fractions: dict[str, float], what: str) -> _Picture:
     return show(fig, f"A bar chart of {what}. From highest to lowest: {ranking}.")
 
 
-def show_errors(wrong: dict[tuple[str, str], Array]) -> _Picture:
+def show_errors(wrong: dict[tuple[str, str], Array]) -> Picture:
     """Error rates with 95% Wilson intervals. wrong[model, inputs] marks the digits that a model missed."""
     models, inputs = (list(dict.fromkeys(names)) for names in zip(*wrong, strict=True))
     fig, ax = figure(height=290)
@@ -198,7 +199,7 @@ def show_errors(wrong: dict[tuple[str, str], Array]) -> _Picture:
     return show(fig, f"Error rates, from highest to lowest: {ranking}.")
 
 
-def show_missed(X: Array, y: Array, predicted: Array) -> _Picture:
+def show_missed(X: Array, y: Array, predicted: Array) -> Picture:
     """The score and its 95% Wilson interval, above the wrong answers (the first 84, if there are more)."""
     missed, columns = np.flatnonzero(predicted != y), 14
     score = binomtest(len(y) - len(missed), len(y))

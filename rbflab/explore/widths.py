@@ -10,8 +10,10 @@ from sklearn.metrics import euclidean_distances
 
 from rbflab import kmeans, least_squares
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, slider
-from rbflab.explore._mechanism.figures import BLUE, INK, _Picture, figure, show
+from rbflab.explore._bumps import bump
+from rbflab.explore._mechanism.controls import slider
+from rbflab.explore._mechanism.explorer import Explorer
+from rbflab.explore._mechanism.figures import BLUE, INK, Picture, figure, show
 from rbflab.explore._mechanism.question import Question
 from rbflab.explore._scores import percent, score_readout
 
@@ -37,7 +39,7 @@ RULES_QUESTION = Question(
 )
 
 
-def show_widths(scores: dict[float, float], rival: float) -> _Picture:
+def show_widths(scores: dict[float, float], rival: float) -> Picture:
     """A network's accuracy for each sigma / R, beside that of logistic regression."""
     fig, ax = figure(height=320)
     ax.semilogx(list(scores), list(scores.values()), "o-", color=BLUE, lw=2, label="RBF network")
@@ -83,7 +85,7 @@ def _try_rules(X: Array, y: Array, X_val: Array, y_val: Array, k: int, random_st
     r2, r2_val = (euclidean_distances(rows, clustering.centers, squared=True) for rows in (X, X_val))
     sigmas, scores = _sigmas(clustering.centers, np.sqrt(clustering.inertia / len(X))), {}
     for rule, sigma in sigmas.items():
-        H, H_val = np.exp(-r2 / (2 * sigma**2)), np.exp(-r2_val / (2 * sigma**2))
+        H, H_val = bump(r2, sigma), bump(r2_val, sigma)
         scores[rule] = score_readout(least_squares(H, np.eye(10)[y]), H, y, H_val, y_val)
     band = np.quantile(np.sqrt(r2_val.min(axis=1)), [0.05, 0.95])
     return {"k": k, "sigmas": sigmas, "scores": scores, "band": band}

@@ -7,14 +7,15 @@ from matplotlib.axes import Axes
 from scipy.optimize import linprog
 
 from rbflab._types import Array
-from rbflab.explore._mechanism.figures import BLUE, GREY, INK, ORANGE, RED, _Picture, figure, show
+from rbflab.explore._bumps import bump
+from rbflab.explore._mechanism.figures import BLUE, GREY, INK, ORANGE, RED, Picture, figure, show
 
 
-def show_kernel() -> _Picture:
+def show_kernel() -> Picture:
     """A Gaussian kernel as a map of the plane, and against the distance for three widths."""
     fig, (left, right) = figure(1, 2, height=310, width_ratios=[1, 1.6])
     x1, x2 = np.meshgrid(*2 * [np.linspace(-3, 3, 120)])
-    left.imshow(np.exp(-(x1**2 + x2**2) / 2), extent=(-3, 3, -3, 3), cmap="Purples", vmin=0, vmax=1.4)
+    left.imshow(bump(x1**2 + x2**2), extent=(-3, 3, -3, 3), cmap="Purples", vmin=0, vmax=1.4)
     left.plot([0, 1.6], [0, 1.2], "o-", color=INK)
     for x, y, name in [(-0.55, -0.45, "$c$"), (1.8, 1.3, "$x$"), (0.55, 0.85, "$r$")]:
         left.text(x, y, name)
@@ -22,14 +23,14 @@ def show_kernel() -> _Picture:
 
     r = np.linspace(0, 5, 200)
     for sigma, style, color in [(0.5, ":", RED), (1, "-", INK), (2, "--", BLUE)]:
-        h = np.exp(-(r**2) / (2 * sigma**2))
+        h = bump(r**2, sigma)
         right.plot(r, h, style, color=color, lw=3, label=f"$\\sigma = {sigma}$")
     right.set(xlabel="distance $r$", ylabel="activation $h$", xlim=(0, 5), yticks=[0, 0.5, 1])
     right.legend()
     return show(fig, "A round bump in the plane, and three bell curves that fall from 1 to 0 with distance.")
 
 
-def show_hidden_space(X: Array, y: Array, H: Array, W: Array, w0: float) -> _Picture:
+def show_hidden_space(X: Array, y: Array, H: Array, W: Array, w0: float) -> Picture:
     """XOR's four points as inputs and as activations. The line is where the output is 1/2."""
     fig, (left, right) = figure(1, 2, height=400)
     _plot_classes(left, X, y)

@@ -29,6 +29,7 @@ def checkout(tmp_path, monkeypatch):
     ]:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(OURS)
+    (root / "course.toml").write_text('title = "A"\nlessons = ["01_a"]', encoding="utf-8")
     for module in "checkout", "outline":
         monkeypatch.setattr(f"rbflab._course.{module}.PACKAGE", root / "rbflab")
     monkeypatch.chdir(tmp_path)

@@ -63,16 +63,13 @@ def test_the_delta_rule_is_scikit_learns_sgd_and_a_shrinking_rate_settles(delta)
 def test_three_centres_are_dead_and_either_remedy_revives_them():
     assert "three" in answer(learning.DEAD_QUESTION)
     compute = learning.competition_explorer(learning.clusters())._compute
-    far, data, leaky = (compute(1000, method) for method in ("far", "data", "leaky"))
+    far, data = compute(1000, "far"), compute(1000, "data")
     assert far["wins"].tolist() == [1000, 0, 0, 0] and (far["path"][-1, 1:] == far["path"][0, 1:]).all()
-    assert (leaky["path"][0] == far["path"][0]).all()
-    assert min(data["wins"]) > 150 and min(leaky["wins"]) > 150
-    assert data["inertia"] < leaky["inertia"] < far["inertia"] / 5
-    assert leaky["path"][-1].var(axis=0).sum() < data["path"][-1].var(axis=0).sum()  # pulled to the middle
+    assert min(data["wins"]) > 150 and data["inertia"] < far["inertia"] / 5
 
 
-def test_the_leaky_run_can_be_left_out_and_the_answer_shows_the_dead_units():
-    explorer = learning.competition_explorer(learning.clusters(), leaky=False).ask(learning.DEAD_QUESTION)
+def test_the_answer_shows_the_dead_units():
+    explorer = learning.competition_explorer(learning.clusters()).ask(learning.DEAD_QUESTION)
     assert list(explorer.controls["method"].options.values()) == ["far", "data"]
     assert explorer._compute(**explorer._telling)["wins"].tolist() == [1000, 0, 0, 0]
 

@@ -99,8 +99,6 @@ def test_a_larger_mu_makes_the_same_penguin_look_smaller(net):
         ("nudge", ["different"] * 4),
         ("bias", ["different"] * 4),
         ("tanh", ["equal", "equal", "equal", "different"]),
-        ("float32", ["equal"] * 4),
-        ("far", ["precision lost"] * 4),
     ],
 )
 def test_each_fault_turns_the_rows_that_the_lesson_says(net, fault, expected):
@@ -116,19 +114,6 @@ def test_the_nudge_is_invisible_and_the_wrong_bias_flattens_the_curve(net):
     r = result_at(explorer, fault="nudge")
     assert np.abs(r["absorbed"]["Y"] - r["trained"]["Y"])[:, 0].max() < 20  # grams: under a pixel
     assert np.ptp(result_at(explorer, fault="bias")["absorbed"]["Y"][:, 0]) < 1
-
-
-def test_plain_float32_breaks_nothing_and_can_be_left_off_the_menu(net):
-    mistakes = scaling.check_explorer(net, X, float32=False).controls["fault"].options
-    assert [*mistakes.values()] == ["none", "nudge", "bias", "tanh"]
-    explorer = scaling.check_explorer(net, X)
-    for mu, sigma in itertools.product([171, 231], [4, 40]):
-        assert result_at(explorer, fault="float32", mu=mu, sigma=sigma)["report"].ok
-
-
-def test_far_from_zero_float32_tells_only_every_eighth_millimetre(net):
-    curve = result_at(scaling.check_explorer(net, X), fault="far")["absorbed"]["x"][1:, 0]
-    assert set(np.diff(curve)) == {0, 8}
 
 
 def test_the_precision_curves_are_drawn_only_as_far_as_the_slider(net):
@@ -148,11 +133,10 @@ def test_float32_turns_long_before_float64_and_neither_is_different(net):
         found = [r[dtype].verdict for r in results]
         assert found == sorted(found) and set(found) == {"equal", "precision lost"}
         assert found.count("equal") + 1 in turning_powers
-    assert marked(scaling.PRECISION_QUESTION) == "Between a thousand and ten thousand"
 
 
 def test_the_gaps_are_those_that_the_question_gives(net):
-    explorer = scaling.precision_explorer(net, X, verdicts=False)
+    explorer = scaling.precision_explorer(net, X)
     near, far = explorer.result, result_at(explorer, **scaling.GAP_QUESTION.setting)
     assert 0.0003 < near["float32"].signals["Y"].error < 0.003
     assert far["float64"].signals["Y"].error < 1e-5 and far["float32"].signals["Y"].error > 20

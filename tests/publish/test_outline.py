@@ -77,14 +77,9 @@ def test_a_wheel_has_its_own(read, tmp_path, monkeypatch):
     assert read_outline().path("01_a") == tmp_path / "_notebooks/01_a.ipynb"
 
 
-def test_with_no_file_the_order_is_that_of_the_start_pages_table(tmp_path):
-    table = (
-        "See [2](02_b.ipynb).\n\n| [1](01_a.ipynb) | a |\n| [9](09_c.ipynb) | c |\n| [2](02_b.ipynb) | b |"
-    )
-    save(tmp_path / "notebooks/00_start.ipynb", table)
-    for stem in ("01_a", "01_a-Copy1", "02_b", "03_k-means", "09_c", "Untitled"):
-        save(tmp_path / f"notebooks/{stem}.ipynb", "")
-    assert read_outline(tmp_path).lessons == ("00_start", "01_a", "09_c", "02_b", "03_k-means")
+def test_a_missing_file_is_refused_with_the_remedy(tmp_path):
+    with pytest.raises(ValueError, match="git restore course.toml"):
+        read_outline(tmp_path)
 
 
 @pytest.mark.parametrize(

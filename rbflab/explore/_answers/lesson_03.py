@@ -12,14 +12,6 @@ def readout_weights(H: Array, Y: Array) -> tuple[Array, Array]:
     return weights[:-1], weights[-1]
 
 
-def average_distance(variances: Array, reg: float) -> float:
-    return np.sum(variances / (variances + reg))
-
-
-def best_bias(y: Array) -> Array:
-    return np.bincount(y, minlength=10) / len(y)
-
-
 def spike_bias(n_A: int, n_B: int) -> Array:
     return np.array([n_A - 1, n_B - 1]) / (n_A + n_B - 2)
 
@@ -64,37 +56,6 @@ EXERCISES = [
             "W was found without the bias. Solve for W and w0 together.": _bias_afterwards,
             "Return W and w0. To get w0, append a column of ones to H.": lambda H, Y: np.linalg.pinv(H) @ Y,
             "Return W and w0 separately: w0 is the last row.": _stacked,
-        },
-    ),
-    Exercise(
-        average_distance,
-        [
-            (np.array([4.0, 1.0, 0.25, 0.0]), 0.5),
-            (np.array([3.0, 0.2, 0.01]), 0.0),
-            (np.array([2.0, 0.1]), 3.0),
-        ],
-        {
-            "That is D, which is right only when reg is 0.": lambda v, reg: len(v),
-            "M is a sum over the directions, not their mean.": lambda v, reg: np.mean(v / (v + reg)),
-            "Divide first, direction by direction, and then add.": lambda v, reg: v.sum() / np.sum(v + reg),
-            "The eigenvalues are variances already: do not square them.": lambda v, reg: np.sum(
-                v**2 / (v + reg)
-            ),
-        },
-    ),
-    Exercise(
-        best_bias,
-        [
-            (np.array([0, 1, 1, 1, 2, 3, 4, 5, 6, 7, 7, 8, 9]),),
-            (np.array([9, 9, 9, 0, 4]),),
-            (np.array([2, 0, 2, 5]),),
-        ],
-        {
-            "Those are counts. The targets are 0 and 1, so divide by the number of rows.": lambda y: (
-                np.bincount(y, minlength=10)
-            ),
-            "That is right only if all classes are equally common.": lambda y: np.full(10, 0.1),
-            "Return ten numbers, even if the last classes are missing.": lambda y: np.bincount(y) / len(y),
         },
     ),
     Exercise(

@@ -13,10 +13,6 @@ def delta_step(W: Array, w0: Array, h: Array, y: Array, eta: float) -> tuple[Arr
     return _step(W, w0, h, eta * (y - h @ W - w0))
 
 
-def leaky_step(c: Array, x: Array, eta: float, leak: float) -> Array:
-    return _move(c, x, np.linalg.norm(x - c, axis=1).argmin(), eta, leak)
-
-
 def kernel_gradients(x: Array, y: float, c: Array, sigma: float, w: float) -> tuple[Array, float]:
     return _gradients(np.sum((x - c) ** 2), _bump, x, y, c, sigma, w)
 
@@ -48,10 +44,6 @@ def _unsummed(x: Array, y: float, c: Array, sigma: float, w: float) -> tuple[Arr
 
 def _step(W: Array, w0: Array, h: Array, change: Array) -> tuple[Array, Array]:
     return W + np.outer(h, change), w0 + change
-
-
-def _move(c: Array, x: Array, winner: np.intp, eta: float, leak: float) -> Array:
-    return c + np.where(np.arange(len(c)) == winner, eta, leak)[:, None] * (x - c)
 
 
 def _bias_afterwards(W: Array, w0: Array, h: Array, y: Array, eta: float) -> tuple[Array, Array]:
@@ -98,27 +90,6 @@ EXERCISES = [
             "Return the new weights, not only their change.": lambda W, w0, h, y, eta: _step(
                 0 * W, 0 * w0, h, eta * (y - h @ W - w0)
             ),
-        },
-    ),
-    Exercise(
-        leaky_step,
-        [
-            (np.array([[0.0, 3.0], [2.0, 2.0], [-5.0, 1.0]]), np.array([0.1, 0.2]), 0.5, 0.1),
-            (np.array([[1.0, 0.0, 2.0], [4.0, 4.0, 0.0]]), np.array([2.0, 1.0, 1.0]), 0.2, 0.01),
-            (np.array([[9.0], [-1.0], [3.0]]), np.array([2.0]), 0.3, 0.05),
-        ],
-        {
-            "The losers move too, with the rate leak.": lambda c, x, eta, leak: leaky_step(c, x, eta, 0),
-            "The winner moves once, with eta alone.": lambda c, x, eta, leak: leaky_step(
-                c, x, eta + leak, leak
-            ),
-            "The winner is the nearest centre, not the furthest.": lambda c, x, eta, leak: _move(
-                c, x, np.linalg.norm(x - c, axis=1).argmax(), eta, leak
-            ),
-            "Give norm axis=1, to get one distance for each centre.": lambda c, x, eta, leak: _move(
-                c, x, np.intp(0), eta, leak
-            ),
-            "The centres move away from x. Use x - c.": lambda c, x, eta, leak: leaky_step(c, x, -eta, -leak),
         },
     ),
     Exercise(

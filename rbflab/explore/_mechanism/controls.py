@@ -59,14 +59,14 @@ def slider(label: str, values: Iterable[Any], start: Any, slow: bool = False, fm
     return Slider(
         description=label,
         options=[(value if isinstance(value, str) else fmt.format(value), value) for value in values],
-        value=_nearest(label, values, start),
+        value=nearest(label, values, start),
         continuous_update=not slow,
         style=_LABEL,
         layout=_BOX,
     )
 
 
-def _nearest(label: str, values: list[Any], start: Any) -> Any:
+def nearest(label: str, values: list[Any], start: Any) -> Any:
     if start in values:
         return values[values.index(start)]
     numbers: list[Any] = [value for value in values if isinstance(value, Real)]
@@ -80,7 +80,7 @@ def _nearest(label: str, values: list[Any], start: Any) -> Any:
 def offered(control: Any, value: Any) -> Any:
     """The control's own value for this one, which may be off by round-off."""
     values = getattr(control, "_options_values", None)
-    return value if values is None else _nearest(control.description, list(values), value)
+    return value if values is None else nearest(control.description, list(values), value)
 
 
 def choice(label: str, options: dict[str, Any], start: Any) -> Any:

@@ -11,10 +11,7 @@ import ipywidgets
 from matplotlib.figure import Figure
 
 from rbflab.explore._mechanism.controls import Slider, offered
-from rbflab.explore._mechanism.controls import choice as choice
-from rbflab.explore._mechanism.controls import slider as slider
-from rbflab.explore._mechanism.controls import switch as switch
-from rbflab.explore._mechanism.figures import SHARP, WIDTH, _Picture, to_png
+from rbflab.explore._mechanism.figures import SHARP, WIDTH, Picture, to_png
 from rbflab.explore._mechanism.painter import Painter
 from rbflab.explore._mechanism.question import Prediction, Question
 from rbflab.explore._mechanism.screen import Screen
@@ -143,7 +140,7 @@ class Explorer:
 
     def _still(self, values: dict[str, Any]) -> str:
         result = self._result(**values)
-        picture = _Picture.of(self._painter.paint(result, SHARP), self.description)
+        picture = Picture.of(self._painter.paint(result, SHARP), self.description)
         return f"<p>{html.escape(self._caption(result))}</p>{picture._repr_html_()}"
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:

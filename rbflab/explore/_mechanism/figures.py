@@ -32,14 +32,14 @@ def figure(rows: int = 1, columns: int = 1, height: int = 310, **options: Any) -
 
 
 @dataclass(frozen=True, repr=False)
-class _Picture:
+class Picture:
     """A picture to store in a notebook. It has SHARP dots to a pixel."""
 
     png: bytes
     description: str
 
     @classmethod
-    def of(cls, dots: Image.Image, description: str) -> "_Picture":
+    def of(cls, dots: Image.Image, description: str) -> "Picture":
         """With 256 colours, the file is about as small as a blurred one in full colour."""
         few = dots.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
         return cls(to_png(few, compress_level=9), description)
@@ -53,11 +53,11 @@ class _Picture:
         return f'<img alt="{html.escape(self.description)}" src="{source}" width="{width}">'
 
 
-def show(fig: Figure, description: str) -> _Picture:
+def show(fig: Figure, description: str) -> Picture:
     """End a cell with this to display fig. The description is for readers who cannot see it."""
     file = io.BytesIO()
     fig.savefig(file, format="tiff", dpi=SHARP * fig.dpi)  # a format that takes no time to write
-    return _Picture.of(Image.open(file).convert("RGB"), description)
+    return Picture.of(Image.open(file).convert("RGB"), description)
 
 
 def to_png(dots: Image.Image, compress_level: int) -> bytes:
@@ -97,7 +97,7 @@ def draw_digits(
     return ax.imshow(mosaic, extent=extent, **style)
 
 
-def show_digits(images: Array, description: str, labels: Any = (), columns: int = 10) -> _Picture:
+def show_digits(images: Array, description: str, labels: Any = (), columns: int = 10) -> Picture:
     """Display flat 28 x 28 images in rows, with a label under each if labels are given."""
     rows = -(-len(images) // columns)
     gap = 12 if len(labels) else 0

@@ -10,7 +10,7 @@ from typing import Any
 import ipywidgets
 from PIL import Image
 
-from rbflab.explore._mechanism.controls import _nearest
+from rbflab.explore._mechanism.controls import nearest
 from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import SHARP
 from rbflab.explore._mechanism.question import Question
@@ -118,7 +118,7 @@ def _options(explorer: Explorer, name: str) -> list[tuple[str, Any]]:
         return [("off", False), ("on", True)]
     values = list(control._options_values)
     wanted = [control.value, explorer._telling[name], *explorer.coarse.get(name, values)]
-    kept = [_nearest(control.description, values, value) for value in wanted]
+    kept = [nearest(control.description, values, value) for value in wanted]
     return [
         (label, value) for label, value in zip(control._options_labels, values, strict=True) if value in kept
     ]

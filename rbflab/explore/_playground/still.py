@@ -2,10 +2,10 @@
 
 import numpy as np
 from matplotlib.colors import ListedColormap
-from scipy.spatial.distance import cdist
 
 from rbflab._types import Array
-from rbflab.explore._mechanism.figures import INK, PALETTE, _Picture, figure, show
+from rbflab.explore._bumps import bumps
+from rbflab.explore._mechanism.figures import INK, PALETTE, Picture, figure, show
 from rbflab.explore._playground.points import EDGE, PLAIN, Frame, from_points
 from rbflab.network import GaussianClassifier
 from rbflab.readout import least_squares
@@ -14,14 +14,14 @@ _COLORS = [PALETTE[name] for name in ("blue", "orange", "green", "purple", "red"
 _MARKERS = "os^Dv*"
 
 
-def still(points: list[list[float]], kernels: Array, bias: bool, ridge: float) -> _Picture:
+def still(points: list[list[float]], kernels: Array, bias: bool, ridge: float) -> Picture:
     """kernels (K, 3) holds each centre and its width."""
     numbered = Frame(PLAIN.origin, 1.0, np.arange(len(_COLORS)))
     (X, y), (X_val, y_val) = from_points(points, numbered, False), from_points(points, numbered, True)
     classes, c, sigma = np.unique(y), kernels[:, :2], kernels[:, 2]
 
     def H(X: Array) -> Array:
-        return np.exp(-cdist(X, c, "sqeuclidean") / (2 * sigma**2))
+        return bumps(X, c, sigma)
 
     W, w0 = least_squares(H(X), (y[:, None] == classes).astype(float), bias, ridge)
 

@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 from rbflab import kmeans, least_squares
 from rbflab._types import Array
 from rbflab.explore import Explorer, Question, choice, figure, slider
+from rbflab.explore._bumps import bumps
 from rbflab.explore._maps import PALE
 from rbflab.explore._mechanism.figures import BLUE, GREEN, GREY, HALO, INK, ORANGE, RED, SKY
 from rbflab.explore.curves._data import NOISE, truth
-from rbflab.explore.curves._shared import _bumps, _data, _frame, _key, _legend, _lines, _network
+from rbflab.explore.curves._drawing import add_key, add_legend, draw_data, draw_lines, draw_network, frame
 
 WIDTH_QUESTION = Question(
     "Narrow kernels give a condition number near 1, the best possible. "
@@ -71,21 +72,21 @@ def width_explorer(x: Array) -> Explorer:
     y, between = truth(x), (x[:-1] + x[1:]) / 2
 
     def compute(sigma: float) -> dict[str, Any]:
-        H = _bumps(x, x, sigma)
+        H = bumps(x, x, sigma)
         w = np.linalg.solve(H, y)
-        error = np.sqrt(np.mean((_bumps(between, x, sigma) @ w - truth(between)) ** 2))
+        error = np.sqrt(np.mean((bumps(between, x, sigma) @ w - truth(between)) ** 2))
         return {"sigma": sigma, "w": w, "H": H, "error": error, "cond": np.linalg.cond(H)}
 
     fig, (left, right) = figure(1, 2, height=350, width_ratios=[2.3, 1])
-    _frame(left)
-    _data(left, x, y)
-    _key(left, "network", color=BLUE, lw=2.5)
+    frame(left)
+    draw_data(left, x, y)
+    add_key(left, "network", color=BLUE, lw=2.5)
     right.set(xlim=(-0.5, len(x) - 0.5), ylim=(len(x) - 0.5, -0.5), xticks=[], yticks=[], aspect="equal")
     right.set_xlabel("$H$ (dark is 1)")
-    _legend(fig, left)
+    add_legend(fig, left)
 
     def draw(r: dict[str, Any]) -> None:
-        _network(left, x, r["sigma"], r["w"], parts=False)
+        draw_network(left, x, r["sigma"], r["w"], parts=False)
         right.imshow(r["H"], cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
 
     def caption(r: dict[str, Any]) -> str:
@@ -160,21 +161,21 @@ def trade_explorer(x: Array) -> Explorer:
 
     def compute(k: int, sigma: float, ridge: float) -> dict[str, Any]:
         c = np.linspace(x.min(), x.max(), k)
-        F = _bumps(line, c, sigma) @ least_squares(_bumps(x, c, sigma), Y, bias=False, ridge=ridge)[0]
+        F = bumps(line, c, sigma) @ least_squares(bumps(x, c, sigma), Y, bias=False, ridge=ridge)[0]
         bias2 = np.mean((F.mean(axis=1) - truth(line)) ** 2)
         return {"F": F, "bias2": bias2, "variance": F.var(axis=1).mean()}
 
     fig, (left, right) = figure(1, 2, height=320, width_ratios=[1.7, 1])
-    _frame(left)
-    _key(left, "true curve", color=INK, ls="--", lw=2)
-    _key(left, "20 of the fits", color=SKY)
-    _key(left, "average fit", color=RED, lw=2.5)
+    frame(left)
+    add_key(left, "true curve", color=INK, ls="--", lw=2)
+    add_key(left, "20 of the fits", color=SKY)
+    add_key(left, "average fit", color=RED, lw=2.5)
     right.set(xlim=(-0.6, 2.6), ylim=(0, 0.24), yticks=[0, 0.1, 0.2])
     right.set_xticks(range(3), ["bias²", "variance", "noise"])
-    _legend(fig, left)
+    add_legend(fig, left)
 
     def draw(r: dict[str, Any]) -> None:
-        _lines(left, line, r["F"][:, :20], alpha=0.6)
+        draw_lines(left, line, r["F"][:, :20], alpha=0.6)
         left.plot(line, r["F"].mean(axis=1), color=RED, lw=2.5)
         left.plot(line, truth(line), "--", color=INK, lw=2)
         parts = [r["bias2"], r["variance"], NOISE**2]
@@ -200,29 +201,29 @@ def trade_explorer(x: Array) -> Explorer:
 def _fit(
     x: Array, y: Array, x_val: Array, y_val: Array, c: Array, sigma: float, ridge: float
 ) -> dict[str, Any]:
-    w = least_squares(_bumps(x, c, sigma), y[:, None], bias=False, ridge=ridge)[0][:, 0]
-    train = np.sqrt(np.mean((_bumps(x, c, sigma) @ w - y) ** 2))
-    val = np.sqrt(np.mean((_bumps(x_val, c, sigma) @ w - y_val) ** 2))
+    w = least_squares(bumps(x, c, sigma), y[:, None], bias=False, ridge=ridge)[0][:, 0]
+    train = np.sqrt(np.mean((bumps(x, c, sigma) @ w - y) ** 2))
+    val = np.sqrt(np.mean((bumps(x_val, c, sigma) @ w - y_val) ** 2))
     return {"c": c, "sigma": sigma, "w": w, "train": train, "val": val}
 
 
 def _error_figure(x: Array, y: Array) -> tuple[Figure, Axes, Axes]:
     """The data on the left, and room on the right for the training and validation errors."""
     fig, (left, right) = figure(1, 2, height=350, width_ratios=[1.6, 1])
-    _frame(left)
-    _data(left, x, y)
+    frame(left)
+    draw_data(left, x, y)
     right.set(ylim=(-0.03, 0.85), yticks=[0, NOISE, 0.5, 0.75], ylabel="RMS error")
     right.axhline(NOISE, color=GREY, ls=":", lw=2, label="noise")
-    _key(right, "training", color=ORANGE, marker="s", ls="--")
-    _key(right, "validation", color=GREEN, marker="o", lw=2.5)
-    _key(left, "network", color=BLUE, lw=2.5)
+    add_key(right, "training", color=ORANGE, marker="s", ls="--")
+    add_key(right, "validation", color=GREEN, marker="o", lw=2.5)
+    add_key(left, "network", color=BLUE, lw=2.5)
     keys = [*left.get_legend_handles_labels()[0][1:], *right.get_legend_handles_labels()[0]]
     fig.legend(handles=keys, loc="outside lower center", ncols=len(keys), columnspacing=1.2)
     return fig, left, right
 
 
 def _draw_errors(left: Axes, right: Axes, r: dict[str, Any]) -> None:
-    _network(left, r["c"], r["sigma"], r["w"], parts=False)
+    draw_network(left, r["c"], r["sigma"], r["w"], parts=False)
     right.plot(r["steps"], [fit["train"] for fit in r["fits"]], "s--", color=ORANGE)
     right.plot(r["steps"], [fit["val"] for fit in r["fits"]], "o-", color=GREEN, lw=2.5)
 

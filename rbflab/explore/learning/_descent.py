@@ -11,17 +11,18 @@ from matplotlib.patches import Circle
 from rbflab import RBFNetwork
 from rbflab._types import Array
 from rbflab.explore import Explorer, Question, choice, figure, show, slider
+from rbflab.explore._bumps import bumps
 from rbflab.explore._maps import PALE, draw_points
 from rbflab.explore._mechanism.figures import (
     BLUE,
     GREY,
     INK,
     RED,
-    _Picture,
+    Picture,
     digit_grid,
     draw_digits,
 )
-from rbflab.explore.learning._shared import SQUARE, bumps
+from rbflab.explore.learning._square import SQUARE
 from rbflab.training import gradients
 
 DESCENT_QUESTION = Question(
@@ -51,7 +52,7 @@ GAIN_QUESTION = Question(
 )
 
 
-def show_pull() -> _Picture:
+def show_pull() -> Picture:
     """One example above a kernel, and the kernel after a step on its weight, its centre or its width."""
     fig, axes = figure(1, 3, height=290, sharey=True)
     line, x, y = np.linspace(-3.5, 3.5, 200)[:, None], np.array([[1.2]]), np.array([[1.2]])
@@ -134,7 +135,7 @@ def _descent_picture(
     return fig, draw
 
 
-def show_valleys(X: Array, Y: Array, loss: Callable[[float], float], ends: dict[float, float]) -> _Picture:
+def show_valleys(X: Array, Y: Array, loss: Callable[[float], float], ends: dict[float, float]) -> Picture:
     """Draw a curve with two hills, and the loss of one kernel against its centre, with each start and end."""
     fig, (top, bottom) = figure(2, 1, height=420, sharex=True, height_ratios=[1, 2])
     top.plot(X, Y, color=INK, lw=2.5)

@@ -6,10 +6,10 @@ from scipy.special import softmax
 from rbflab._types import Array
 from rbflab.explore import figure, show
 from rbflab.explore._maps import PALE
-from rbflab.explore._mechanism.figures import BLUE, INK, ORANGE, _Picture
+from rbflab.explore._mechanism.figures import BLUE, INK, ORANGE, Picture
 
 
-def show_memberships(X: Array, centers: dict[float, Array]) -> _Picture:
+def show_memberships(X: Array, centers: dict[float, Array]) -> Picture:
     """Points X (N, 1), and their membership of two clusters. centers[sigma] (2, 1) gets a panel.
 
     The smallest sigma stands for k-means.

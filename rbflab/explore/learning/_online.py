@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from rbflab import least_squares
 from rbflab._types import Array
 from rbflab.explore import Explorer, Question, choice, figure, slider
+from rbflab.explore._bumps import bumps
 from rbflab.explore._maps import PALE, draw_points
 from rbflab.explore._mechanism.figures import (
     BLUE,
@@ -18,7 +19,7 @@ from rbflab.explore._mechanism.figures import (
     PURPLE,
     RED,
 )
-from rbflab.explore.learning._shared import SQUARE, bumps
+from rbflab.explore.learning._square import SQUARE
 
 _RATES = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 1.5, 2]
 
@@ -116,18 +117,17 @@ def _delta_picture(X: Array, y: Array, best: float) -> tuple[Figure, Callable[[d
     return fig, draw
 
 
-def competition_explorer(X: Array, leaky: bool = True) -> Explorer:
-    """Competitive learning with four centres. `leaky` offers a run in which the losers move a little too."""
+def competition_explorer(X: Array) -> Explorer:
+    """Competitive learning with four centres."""
     far = np.array([[2.6, 2.6], [3.4, 2.6], [2.6, 3.4], [3.4, 3.4]])
-    methods = {"far": (far, 0.0), "data": (X[-4:], 0.0), "leaky": (far, 0.005)}
+    starts = {"far": far, "data": X[-4:]}
 
     @cache
     def run(method: str) -> tuple[Array, Array]:
-        start, leak = methods[method]
-        path, winners = [start], []
+        path, winners = [starts[method]], []
         for x in X:
             winners.append(np.linalg.norm(x - path[-1], axis=1).argmin())
-            rates = np.where(np.arange(4) == winners[-1], 0.1, leak)
+            rates = np.where(np.arange(4) == winners[-1], 0.1, 0)
             path.append(path[-1] + rates[:, None] * (x - path[-1]))
         return np.array(path), np.array(winners)
 
@@ -138,7 +138,6 @@ def competition_explorer(X: Array, leaky: bool = True) -> Explorer:
             "path": path[: seen + 1],
             "wins": np.bincount(winners[:seen], minlength=4),
             "inertia": inertia,
-            "leak": methods[method][1],
         }
 
     def headline(r: dict[str, Any]) -> str:
@@ -147,12 +146,9 @@ def competition_explorer(X: Array, leaky: bool = True) -> Explorer:
     def caption(r: dict[str, Any]) -> str:
         return f"After {r['wins'].sum():,} examples, the inertia is {r['inertia']:,.0f}."
 
-    starts = {"start far away": "far", "start on data points": "data"}
-    if leaky:
-        starts["far away, losers move too"] = "leaky"
     controls = {
         "seen": slider("Examples seen", [0, 1, 2, 5, 10, 20, 50, 100, 200, 400, 700, 1000], 0),
-        "method": choice("Centres", starts, "far"),
+        "method": choice("Centres", {"start far away": "far", "start on data points": "data"}, "far"),
     }
     description = "Four centres moving among four clusters, and how many examples each centre has won."
     return Explorer(controls, compute, *_competition_picture(X), caption, description, headline=headline)
@@ -169,8 +165,6 @@ def _competition_picture(X: Array) -> tuple[Figure, Callable[[dict[str, Any]], N
     def draw(r: dict[str, Any]) -> None:
         fractions = r["wins"] / max(1, r["wins"].sum())
         right.bar([1, 2, 3, 4], fractions, color=colors)
-        if r["leak"]:
-            left.text(-3.8, 3.8, f"losers' rate {r['leak']:g}", va="top", color=GREY)
         for k, color in enumerate(colors):
             left.plot(*r["path"][:, k].T, color=color, lw=1)
             left.plot(*r["path"][-1, k], "o", color=color, mec="white", ms=20, zorder=4)

@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 from rbflab import RBFNetwork, RBFRegressor
 from rbflab._types import Array
 from rbflab.explore import Explorer, Question, figure, show, slider
+from rbflab.explore._bumps import bump
 from rbflab.explore._maps import PALE, draw_points
 from rbflab.explore._mechanism.figures import (
     BLUE,
@@ -19,9 +20,9 @@ from rbflab.explore._mechanism.figures import (
     GREY,
     INK,
     ORANGE,
-    _Picture,
+    Picture,
 )
-from rbflab.explore.learning._shared import SQUARE
+from rbflab.explore.learning._square import SQUARE
 
 _SIGNED = LinearSegmentedColormap.from_list("signed", ["#6FAED3", "white", "#F2C35B"])
 
@@ -35,11 +36,11 @@ FAR_QUESTION = Question(
 )
 
 
-def show_units() -> _Picture:
+def show_units() -> Picture:
     fig, axes = figure(1, 2, height=330, subplot_kw={"projection": "3d"})
     x1, x2 = np.meshgrid(*2 * [np.linspace(-4, 4, 41)])
     units = {
-        "An RBF unit is local": np.exp(-(x1**2 + x2**2) / 2),
+        "An RBF unit is local": bump(x1**2 + x2**2),
         "An MLP unit is global": np.tanh(x1 + 0.4 * x2),
     }
     for ax, (title, h) in zip(axes, units.items(), strict=True):
@@ -95,7 +96,7 @@ def far_explorer(X: Array, y: Array, outputs: dict[str, Callable[[Array], Array]
     return Explorer(controls, compute, fig, draw, caption, description, headline=headline)
 
 
-def show_centers(X: Array, y: Array, rbf: RBFRegressor, svm: SVC) -> _Picture:
+def show_centers(X: Array, y: Array, rbf: RBFRegressor, svm: SVC) -> Picture:
     """Draw each model's centres, and the boundary where its output is 0."""
     models = {
         "k-means centres": (rbf.layer_.kernels_.centers, rbf.predict),
@@ -125,7 +126,7 @@ def count_stored(model: RBFNetwork | MLPClassifier | SVC) -> int:
     return sum(array.size for array in arrays)
 
 
-def show_comparison(errors: dict[str, float], numbers: dict[str, int]) -> _Picture:
+def show_comparison(errors: dict[str, float], numbers: dict[str, int]) -> Picture:
     """Draw each model's error beside how many numbers it stores."""
     fig, (left, right) = figure(1, 2, height=290, sharey=True)
     colors = [PALE, PALE, BLUE, ORANGE, GREEN]

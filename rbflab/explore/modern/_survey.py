@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.spatial.distance import cdist
 
 from rbflab._types import Array
 from rbflab.explore import Explorer, Question, choice, figure, slider
+from rbflab.explore._bumps import bumps
 from rbflab.explore._mechanism.figures import BLUE, GREY, RED
 from rbflab.explore.modern._terrain import BARS, COLUMNS, HEIGHTS, ROWS, frame, mark, shade, terrain
 
@@ -73,14 +73,10 @@ def survey_explorer(sigma: float, lam: float, random_state: int = 0) -> Explorer
     return Explorer(controls, compute, fig, draw, caption, description, headline)._drawn_ahead("n")
 
 
-def _kernels(X: Array, centers: Array, sigma: float) -> Array:
-    return np.exp(-cdist(X, centers, "sqeuclidean") / (2 * sigma**2))
-
-
 def _gaussian_process(X: Array, y: Array, X_new: Array, sigma: float, lam: float) -> tuple[Array, Array]:
     """Return the predicted height at each new place, and its error bar of two standard deviations."""
-    inverse = np.linalg.inv(_kernels(X, X, sigma) + lam * np.eye(len(X)))
-    h, centered = _kernels(X_new, X, sigma), y - y.mean()
+    inverse = np.linalg.inv(bumps(X, X, sigma) + lam * np.eye(len(X)))
+    h, centered = bumps(X_new, X, sigma), y - y.mean()
     w = inverse @ centered
     a = centered @ w / len(X)
     variance = a * (1 + lam - np.sum(h @ inverse * h, axis=1))
@@ -95,7 +91,7 @@ def _follow_the_bars(places: Array, first: int, n: int, sigma: float, lam: float
     chosen, rows, known = [first], np.zeros((n, len(places))), np.zeros(len(places))
     for j in range(n - 1):
         last = chosen[-1]
-        h = _kernels(places[[last]], places, sigma)[0]
+        h = bumps(places[[last]], places, sigma)[0]
         rows[j] = (h - rows[:j, last] @ rows[:j]) / np.sqrt(1 + lam - known[last])
         known += rows[j] ** 2
         tied = known <= known.min() * (1 + 1e-9)  # so that round-off does not choose between equals

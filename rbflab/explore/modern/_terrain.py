@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
 from rbflab._types import Array
-from rbflab.explore._mechanism.figures import INK, _Picture, figure, show
+from rbflab.explore._mechanism.figures import INK, Picture, figure, show
 
 ROWS, COLUMNS = 69, 81
 _EAST, _NORTH = 0.372, 0.463  # km between neighbours: 15 arc seconds each way, at 36.6 degrees north
@@ -25,7 +25,7 @@ def terrain() -> tuple[Array, Array]:
     return np.column_stack([east.ravel(), north.ravel()]), heights.ravel()
 
 
-def show_maps(heights: Array, f: Array, bars: Array, X: Array) -> _Picture:
+def show_maps(heights: Array, f: Array, bars: Array, X: Array) -> Picture:
     """The ground, the network's map and its error bars, at every place of the terrain. X was measured."""
     fig, axes = figure(1, 3, height=400)
     for ax, title in zip(axes, ["The real ground", "The network's map", "Its error bars"], strict=True):

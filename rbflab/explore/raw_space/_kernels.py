@@ -14,11 +14,12 @@ from sklearn.preprocessing import StandardScaler
 
 from rbflab import RBFNetwork, absorb, check_equivalence
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, choice, slider
+from rbflab.explore._mechanism.controls import choice, slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import CLASS_COLORS, CLASS_MARKERS, figure
 from rbflab.explore._mechanism.question import Question
 from rbflab.explore._verdicts import LOOKS
-from rbflab.explore.plane import _ellipses, _numbers
+from rbflab.explore.plane import draw_ellipses, draw_numbers
 
 SHAPE_QUESTION = Question(
     "The kernels are circles in scaled space. What shape do they have in millimetres?",
@@ -95,9 +96,9 @@ def _draw(axes: list[Axes], r: dict[str, Any]) -> None:
         ax.imshow(
             winners.reshape(_PIXELS, -1), origin="lower", extent=extent, interpolation="nearest", **tints
         )
-        _ellipses(ax, kernels, 1.0)
+        draw_ellipses(ax, kernels, 1.0)
         if len(kernels.centers) <= 6:  # more numbers would hide the penguins
-            _numbers(ax, kernels)
+            draw_numbers(ax, kernels)
 
 
 def _headline(r: dict[str, Any]) -> str:

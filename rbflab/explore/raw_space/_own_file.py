@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from rbflab._types import Array
 from rbflab.data._table import Table
-from rbflab.explore._mechanism.figures import BLUE, ORANGE, _Picture, figure, show
+from rbflab.explore._mechanism.figures import BLUE, ORANGE, Picture, figure, show
 
 _FEWEST_ROWS = 12
 _MOST_NUMBERED_CLASSES = 20
@@ -75,7 +75,7 @@ def score_unscaled(model: Any, X_train: Array, y_train: Array, X_val: Array, y_v
 
 def show_accuracies(
     scores: dict[str, tuple[float, float]], n_train: int, n_val: int, name: str = "", is_amount: bool = False
-) -> _Picture:
+) -> Picture:
     """Chart each model's score when trained on raw columns, and on scaled ones.
 
     The score is the accuracy, or R^2 for an amount. NaN stands for a model that could not be trained.

@@ -5,14 +5,13 @@ from rbflab._types import Array
 from rbflab.explore.scaling._live_check import CHECK_QUESTION, check_explorer
 from rbflab.explore.scaling._neuron import NEURON_QUESTION, neuron_explorer
 from rbflab.explore.scaling._pictures import show_folding, show_masses, show_tanh, show_weights
-from rbflab.explore.scaling._precision import GAP_QUESTION, PRECISION_QUESTION, precision_explorer
+from rbflab.explore.scaling._precision import GAP_QUESTION, precision_explorer
 from rbflab.explore.scaling._training import training_error
 
 __all__ = [
     "CHECK_QUESTION",
     "GAP_QUESTION",
     "NEURON_QUESTION",
-    "PRECISION_QUESTION",
     "check_explorer",
     "neuron_explorer",
     "penguins",

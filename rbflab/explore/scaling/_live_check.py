@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 
 from rbflab import MLP, absorb, check_equivalence
 from rbflab._types import Array
-from rbflab.explore._mechanism.explorer import Explorer, choice, slider
+from rbflab.explore._mechanism.controls import choice, slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import GREY, INK, SKY, figure
 from rbflab.explore._mechanism.lettering import Cell, write
 from rbflab.explore._mechanism.question import Question
@@ -34,7 +35,6 @@ _MISTAKES = {
     "drop w from the bias formula": "bias",
     "keep tanh on the 0/1 output": "tanh",
 }
-_ROUNDINGS = {"float32 alone (should not break)": "float32", "float32, flippers + 100 million": "far"}
 _LENGTHS = np.arange(170, 232, 2)
 _PALE: dict[str, Any] = {"color": SKY, "lw": 8, "alpha": 0.6}
 _ROWS = [  # a row's name, signal, column and decimals
@@ -48,11 +48,8 @@ _VERDICT_ROWS = {"u1": 1, "z1": 2, "u2": 3, "Y": 4.5}
 _TRAINED, _ABSORBED, _VERDICT = 4.0, 6.15, 6.6  # where the table's columns are
 
 
-def check_explorer(net: MLP, X: Array, float32: bool = True) -> Explorer:
-    """The penguin network beside its absorbed copy, checked on X and on one penguin of your choosing.
-
-    With float32, the menu offers round-off as well as mistakes.
-    """
+def check_explorer(net: MLP, X: Array) -> Explorer:
+    """The penguin network beside its absorbed copy, checked on X and on one penguin of your choosing."""
     fig, (curve, table) = figure(1, 2, height=290, width_ratios=[1, 2.3])
     _prepare_curve(curve)
     _prepare_table(table, net)
@@ -65,7 +62,7 @@ def check_explorer(net: MLP, X: Array, float32: bool = True) -> Explorer:
         "flipper": slider("Your flipper (mm)", _LENGTHS.tolist(), 196),
         "mu": slider("Flipper μ (mm)", range(171, 232, 3), 201),
         "sigma": slider("Flipper σ (mm)", [4, 5, 6, 8, 10, 12, 14, 17, 20, 25, 30, 40], 14),
-        "fault": choice("Break it", _MISTAKES | (_ROUNDINGS if float32 else {}), "none"),
+        "fault": choice("Break it", _MISTAKES, "none"),
     }
     return Explorer(
         controls,
@@ -81,17 +78,15 @@ def check_explorer(net: MLP, X: Array, float32: bool = True) -> Explorer:
 
 def _compute(net: MLP, X: Array, mu: float, sigma: float, flipper: float, fault: str) -> dict[str, Any]:
     """The signals' first row is the student's penguin, and the others make the curve."""
-    shift = np.array([1e8 if fault == "far" else 0, 0, 0])
-    trained = with_flipper_scaling(net, mu + shift[0], sigma)
+    trained = with_flipper_scaling(net, mu, sigma)
     absorbed = _sabotage(trained, fault)
-    rows = np.array([[length, 18, 0] for length in [flipper, *_LENGTHS]]) + shift
+    rows = np.array([[length, 18, 0] for length in [flipper, *_LENGTHS]])
     return {
         "flipper": flipper,
-        "fault": fault,
         "layer": absorbed.layers[0],
         "trained": trained.signals(rows),
         "absorbed": absorbed.signals(rows),
-        "report": check_equivalence(trained, absorbed, np.vstack([rows[:1], X + shift])),
+        "report": check_equivalence(trained, absorbed, np.vstack([rows[:1], X])),
     }
 
 
@@ -105,7 +100,7 @@ def _sabotage(net: MLP, fault: str) -> MLP:
         absorbed.layers[0].b = net.layers[0].b - np.sum(scaling.mu / scaling.sigma)
     if fault == "tanh":
         absorbed.layers[-1].activation = net.layers[-1].activation
-    return absorbed.astype(np.float32) if fault in ("float32", "far") else absorbed
+    return absorbed
 
 
 def _prepare_curve(ax: Axes) -> None:
@@ -159,7 +154,5 @@ def _headline(r: dict[str, Any]) -> str:
 
 def _caption(count: int, r: dict[str, Any]) -> str:
     verdict = f"Verdict on your penguin and {count} more: {r['report'].verdict}."
-    if r["fault"] == "float32":
-        return f"{verdict} That is the point: ordinary round-off is not a mistake."
     before, after = (r[name]["Y"][0, 0] / 1000 for name in ("trained", "absorbed"))
     return f"{verdict} Yours weighs {before:.1f} kg as trained, {after:.1f} kg absorbed."

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 
 from rbflab._types import Array
 from rbflab.absorption import absorb_input
-from rbflab.explore._mechanism.explorer import Explorer, slider
+from rbflab.explore._mechanism.controls import slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import BLUE, GREY, INK, RED, figure
 from rbflab.explore._mechanism.question import Question
 from rbflab.explore.scaling._shared import number

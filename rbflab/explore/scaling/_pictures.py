@@ -9,12 +9,12 @@ from matplotlib.patches import FancyBboxPatch, Rectangle
 
 from rbflab import MLP
 from rbflab._types import Array
-from rbflab.explore._mechanism.figures import BLUE, GREY, INK, ORANGE, _Picture, figure, show
+from rbflab.explore._mechanism.figures import BLUE, GREY, INK, ORANGE, Picture, figure, show
 from rbflab.explore.scaling._shared import blank, number
 from rbflab.mlp import Layer
 
 
-def show_tanh() -> _Picture:
+def show_tanh() -> Picture:
     u = np.linspace(-6, 6, 200)
     fig, ax = figure(height=240)
     ax.hlines([-1, 0, 1], -6, 6, color=GREY, lw=0.8, ls=":")
@@ -26,7 +26,7 @@ def show_tanh() -> _Picture:
     return show(fig, "tanh rises from -1 to 1, passes through 0 at u = 0, and is flat beyond -3 and 3.")
 
 
-def show_masses(mass: Array, scaled: Array, forgotten: Array) -> _Picture:
+def show_masses(mass: Array, scaled: Array, forgotten: Array) -> Picture:
     """Plot the masses predicted with and without the input scaling against the true ones."""
     fig, axes = figure(1, 2, height=300, sharey=True)
     titles, ticks = ["Inputs scaled", "Scaling forgotten"], [3000, 4000, 5000, 6000]
@@ -42,7 +42,7 @@ def show_masses(mass: Array, scaled: Array, forgotten: Array) -> _Picture:
     )
 
 
-def show_folding() -> _Picture:
+def show_folding() -> Picture:
     fig, axes = figure(2, height=420)
     for ax, title in zip(axes, ["As trained", "Absorbed"], strict=True):
         blank(ax, 12.4, 1.75, -1.9)
@@ -69,7 +69,7 @@ def show_folding() -> _Picture:
     )
 
 
-def show_weights(net: MLP, absorbed: MLP) -> _Picture:
+def show_weights(net: MLP, absorbed: MLP) -> Picture:
     """Tabulate the weights of a 3-3-2 network before and after, shading those that changed."""
     fig, axes = figure(2, 2, height=320, height_ratios=[4, 3], width_ratios=[5.6, 4.9])
     inputs, hidden, outputs = ["flipper", "bill", "Gentoo"], ["$z_1$", "$z_2$", "$z_3$"], ["mass", "male"]

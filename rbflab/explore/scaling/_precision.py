@@ -9,25 +9,12 @@ from matplotlib.figure import Figure
 from rbflab import MLP, absorb, check_equivalence
 from rbflab._types import Array
 from rbflab.equivalence import Equivalence
-from rbflab.explore._mechanism.explorer import Explorer, slider
+from rbflab.explore._mechanism.controls import slider
+from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import BLUE, GREY, ORANGE, figure
 from rbflab.explore._mechanism.question import Question
-from rbflab.explore._verdicts import draw_verdict
-from rbflab.explore.scaling._shared import blank, with_flipper_scaling
+from rbflab.explore.scaling._shared import with_flipper_scaling
 
-PRECISION_QUESTION = Question(
-    "As |μ| / σ grows, where does float32 first get the verdict “precision lost”?",
-    [
-        "Between a thousand and ten thousand",
-        "Near ten million, when all 7 significant figures are gone",
-        "Only when the numbers become too large for float32",
-        "Never, because the formula is exact",
-    ],
-    0,
-    "Each factor of ten costs one significant figure. float32 has about 7, and the check wants 4, "
-    "so only 3 or 4 can be lost. float64 has about 16, and lasts until near 1e12.",
-    setting={"power": 14},
-)
 GAP_QUESTION = Question(
     "The type float32 keeps about 7 significant figures. If the flipper's μ is 10 times its σ, absorbing "
     "in float32 moves the mass by about 0.001 g. How far does it move if μ is a million times σ?",
@@ -47,30 +34,23 @@ _POWERS = range(1, 15)
 _STYLES = {"float32": ("s--", ORANGE), "float64": ("o-", BLUE)}
 
 
-def precision_explorer(net: MLP, X: Array, verdicts: bool = True) -> Explorer:
-    """The same right absorption in two float types. The curves are drawn only as far as the slider.
-
-    With verdicts, check_equivalence's verdict on each type stands beside the chart.
-    """
+def precision_explorer(net: MLP, X: Array) -> Explorer:
+    """The same right absorption in two float types. The curves are drawn only as far as the slider."""
     reports = {dtype: [_check(net, X, power, dtype) for power in _POWERS] for dtype in _STYLES}
 
     def compute(power: int) -> dict[str, Any]:
         return {"power": power} | {dtype: reports[dtype][power - 1] for dtype in _STYLES}
 
-    fig, ax, side = _chart(verdicts)
+    fig, ax = _chart()
 
     def draw(r: dict[str, Any]) -> None:
         ax.axvline(10.0 ** r["power"], color=GREY, lw=1)
-        for i, (dtype, (style, color)) in enumerate(_STYLES.items()):
+        for dtype, (style, color) in _STYLES.items():
             gaps = [report.signals["Y"].error for report in reports[dtype][: r["power"]]]
             ax.plot(10.0 ** np.arange(1, r["power"] + 1), gaps, style, color=color, lw=2.5, ms=8)
-            if verdicts:
-                draw_verdict(side, 0.5, 1.3 + 2 * i, r[dtype].verdict)
 
     def caption(r: dict[str, Any]) -> str:
-        ratio = f"The mean is {10 ** r['power']:,} times the spread."
-        said = "; ".join(f"in {dtype}, {r[dtype].verdict}" for dtype in _STYLES)
-        return f"{ratio} Verdicts: {said}." if verdicts else f"{ratio} The weights are right in both types."
+        return f"The mean is {10 ** r['power']:,} times the spread. The weights are right in both types."
 
     def headline(r: dict[str, Any]) -> str:
         gap = r["float32"].signals["Y"].error
@@ -81,15 +61,8 @@ def precision_explorer(net: MLP, X: Array, verdicts: bool = True) -> Explorer:
     return Explorer(controls, compute, fig, draw, caption, description, headline)
 
 
-def _chart(verdicts: bool) -> tuple[Figure, Axes, Any]:
-    """Return the figure, its chart, and a panel for the verdicts or None."""
-    if verdicts:
-        fig, (ax, side) = figure(1, 2, height=320, width_ratios=[2.3, 1])
-        blank(side, 1, 4, 0)
-        for i, dtype in enumerate(_STYLES):
-            side.text(0.5, 0.5 + 2 * i, dtype, ha="center", va="center", size=18)
-    else:
-        (fig, ax), side = figure(height=320), None
+def _chart() -> tuple[Figure, Axes]:
+    fig, ax = figure(height=320)
     ax.set(xscale="log", xlim=(3, 3e14), xlabel=r"$|\mu| / \sigma$ of the flipper")
     ax.set(yscale="log", ylim=(1e-13, 1e5), ylabel="gap in mass (g)", yticks=[1e-12, 1e-8, 1e-4, 1, 1e4])
     ax.set_xticks([1e2, 1e4, 1e6, 1e8, 1e10, 1e12, 1e14])
@@ -97,7 +70,7 @@ def _chart(verdicts: bool) -> tuple[Figure, Axes, Any]:
     for dtype, (style, color) in _STYLES.items():
         ax.plot([], style, color=color, lw=2.5, ms=8, label=dtype)
     ax.legend(loc="lower right")
-    return fig, ax, side
+    return fig, ax
 
 
 def _check(net: MLP, X: Array, power: int, dtype: str) -> Equivalence:

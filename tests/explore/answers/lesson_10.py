@@ -9,11 +9,6 @@ def delta_in_loops(W, w0, h, y, eta):
     return W, w0
 
 
-def leaky_in_loops(c, x, eta, leak, distance=lambda d: d @ d):
-    winner = min(range(len(c)), key=lambda k: distance(x - c[k]))
-    return [(1 - rate) * row + rate * x for k, row in enumerate(c) for rate in [eta if k == winner else leak]]
-
-
 def measured(x, y, c, sigma, w, two=2, half=0.5):
     """The slopes of the loss, by central differences."""
 
@@ -38,7 +33,6 @@ def forward(distance=lambda d: d @ d, exponent=lambda r2, sigma: -r2 / (2 * sigm
 
 RIGHT = [
     ("delta_step", delta_in_loops),
-    ("leaky_step", leaky_in_loops),
     ("kernel_gradients", measured),
     ("kernel_gradients", forward()),
 ]
@@ -51,11 +45,6 @@ WRONG = [
         "bias learns too",
     ),
     ("delta_step", lambda W, w0, h, y, eta: delta_in_loops(W, w0, h, y, 2 * eta), ""),
-    ("leaky_step", lambda c, x, eta, leak: leaky_in_loops(c, x, eta, 0), "losers move too"),
-    ("leaky_step", lambda c, x, eta, leak: leaky_in_loops(c, x, eta, eta * leak), ""),
-    ("leaky_step", lambda *case: leaky_in_loops(*case, distance=lambda d: -d @ d), "not the furthest"),
-    ("leaky_step", lambda *case: leaky_in_loops(*case, distance=lambda d: abs(d).sum()), ""),
-    ("leaky_step", lambda *case: leaky_in_loops(*case, distance=np.sum), ""),
     ("kernel_gradients", lambda *case: (-measured(*case)[0], measured(*case)[1]), "centre's gradient"),
     ("kernel_gradients", lambda *case: (measured(*case)[0], measured(*case)[1] * case[3]), "cubed"),
     ("kernel_gradients", lambda *case: measured(*case, half=1), "factor 1/2"),
@@ -71,5 +60,4 @@ WRONG = [
         lambda W, w0, h, y, eta: (np.outer(eta * h, e := y - h @ W - w0), eta * e),
         "their change",
     ),
-    ("leaky_step", lambda *case: leaky_in_loops(*case, distance=lambda d: 0), "axis=1"),
 ]
