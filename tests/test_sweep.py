@@ -1,65 +1,34 @@
 """Use every lesson as a student would: run it all, move every control, then run each cell again.
 
 nbval sees each cell once, and an explorer only at its starting values. What each result should be is in the
-lesson's own tests. One run of a lesson serves all the tests here. They are slow, but .ci/colab runs them.
+lesson's own tests. One run of a lesson serves all the tests here. Its data has other last bits.
 """
 
-import ast
 import dis
 import io
 import re
 import warnings
 from collections import defaultdict
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir
 from dataclasses import is_dataclass
 from itertools import pairwise
-from pathlib import Path
 from types import CodeType
 
 import ipywidgets
-import nbformat
 import numpy as np
 import pytest
 from PIL import Image
 
-from rbflab.explore import Explorer
 from rbflab.explore._mechanism import frames
 from rbflab.explore._mechanism.painter import HEADLINE_HEIGHT
 
-LESSONS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+from .running import LESSONS, Run, nudged_data, short, sources
 
 
-class Run:
-    """Cells after Run All, with what each of them showed."""
-
-    def __init__(self, cells):
-        self.cells, self.explorers = cells, {}
-        self.names = {"__name__": "__main__", "display": lambda *values: print(*map(self.look, values))}
-        self.outputs = [self.output(cell) for cell in cells]
-
-    def output(self, cell):
-        code = ast.parse(cell)
-        last = (
-            code.body.pop().value if isinstance(code.body[-1], ast.Expr) else ast.parse("None").body[0].value
-        )
-        with redirect_stdout(io.StringIO()) as printed:
-            exec(compile(code, "<cell>", "exec"), self.names)
-            value = eval(compile(ast.Expression(last), "<cell>", "eval"), self.names)
-        if isinstance(value, Explorer):
-            self.explorers[cell] = value
-        return printed.getvalue() + self.look(value)
-
-    @staticmethod
-    def look(value):
-        if isinstance(value, Explorer):
-            png, caption = value.frame()
-            return f"{caption} {hash(png)}"
-        return f"{value!r} {hash(getattr(value, 'png', None))}"
-
-    def cells_that_differ_when_run_again(self):
-        """From the last to the first, so that no earlier cell has put things back."""
-        pairs = zip(self.cells[::-1], self.outputs[::-1], strict=True)
-        return [cell for cell, before in pairs if self.output(cell) != before]
+def cells_that_differ_when_run_again(run):
+    """From the last to the first, so that no earlier cell has put things back. Pictures count too."""
+    pairs = zip(run.cells[::-1], run.outputs[::-1], strict=True)
+    return [cell for cell, before in pairs if run.output(cell) != before]
 
 
 def globals_in(code, verb):
@@ -80,18 +49,17 @@ def names_that_depend_on_order(cells):
     return {name for name in taken if setters[name] > 1}
 
 
-def code_cells(path):
-    cells = nbformat.read(path, as_version=4).cells
-    return [cell.source for cell in cells if cell.cell_type == "code" and cell.source.strip()]
+@pytest.fixture(scope="module", params=LESSONS, ids=short)
+def path(request):
+    return request.param
 
 
-@pytest.fixture(scope="module", params=LESSONS, ids=lambda path: path.stem[:2])
-def run(request, tmp_path_factory):
-    with chdir(tmp_path_factory.mktemp("lesson")):  # a lesson may write files
-        run = Run(code_cells(request.param))
+@pytest.fixture(scope="module")
+def run(path, tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("lesson")), nudged_data(1):  # a lesson may write files
+        run = Run(sources(path))
         yield run
-        run.names.clear()
-        run.explorers.clear()
+        run.close()
 
 
 def stops(control):
@@ -140,6 +108,11 @@ def sweep(explorer):
 
 
 @pytest.mark.slow
+def test_it_shows_what_is_stored(run, path):
+    run.assert_shows_what_is_stored(path)
+
+
+@pytest.mark.slow
 def test_every_control_works_at_both_ends_and_in_the_middle(run):
     assert run.explorers
     for explorer in run.explorers.values():
@@ -170,19 +143,16 @@ def test_every_control_moves_on_the_site(run):
 
 @pytest.mark.slow
 def test_any_cell_can_be_run_again_and_shows_the_same(run):
-    assert run.cells_that_differ_when_run_again() == []
+    assert cells_that_differ_when_run_again(run) == []
 
 
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem[:2])
 def test_the_order_of_running_cells_again_does_not_matter(path):
-    assert names_that_depend_on_order(code_cells(path)) == set()
+    assert names_that_depend_on_order(sources(path)) == set()
 
 
 def test_those_two_checks_catch_what_they_are_for():
     grows, reads = "scores.append(1)\nprint(len(scores))", "print(k)"
-    assert Run(["scores, k = [], 1", grows, reads, "k = 2"]).cells_that_differ_when_run_again() == [
-        reads,
-        grows,
-    ]
+    run = Run(["scores, k = [], 1", grows, reads, "k = 2"])
+    assert cells_that_differ_when_run_again(run) == [reads, grows]
     loops = ["for i in 'ab': print(i)"] * 2
     assert names_that_depend_on_order(["k = 1", "k = 2", "def f(): return k", *loops]) == {"k"}
