@@ -1,10 +1,10 @@
 """The maths of the rbflab course. Read any of it in a notebook with `??`, as in `kmeans??`."""
 
-from rbflab._numerics.diagnosis import KernelWarning
+from rbflab._checks.diagnosis import KernelWarning
 from rbflab.absorption import absorb
+from rbflab.absorption.equivalence import check_equivalence
 from rbflab.clustering import kmeans, kmeans_per_class
 from rbflab.data import load_csv, load_idx, load_mnist, load_penguins
-from rbflab.equivalence import check_equivalence
 from rbflab.features import StrokeFeatures, deskew, stroke_directions
 from rbflab.gaussian import Kernels, estimate_kernels
 from rbflab.layer import GaussianLayer, principal_axes

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rbflab._numerics import checks, lloyd
+from rbflab._checks import arguments
+from rbflab._numerics import lloyd
 from rbflab._numerics.limits import progress, row_blocks
 from rbflab._types import Array
 
@@ -26,7 +27,7 @@ def kmeans(
     X: Array, k: int, random_state: int | np.random.Generator | None = 0, n_init: int = 1
 ) -> Clustering:
     """Split the rows of X (N, D) into k clusters by Lloyd's algorithm, and keep the best of n_init starts."""
-    X = checks.clusterable(X, k, n_init)
+    X = arguments.clusterable(X, k, n_init)
     rng = np.random.default_rng(random_state)
     if n_init > 1:
         return _best_of(n_init, X, k, rng)
@@ -54,10 +55,10 @@ def kmeans(
 
 def kmeans_per_class(X: Array, y: Array, k: int, random_state: int | None = 0) -> Array:
     """Return the labels (N,) of k clusters, none of which mixes classes. Larger classes get more."""
-    X, y = checks.clusterable_by_class(X, y, k)
+    X, y = arguments.clusterable_by_class(X, y, k)
     members = [np.flatnonzero(y == label) for label in np.unique(y)]
     sizes = np.array([len(rows) for rows in members])
-    room = np.array([lloyd.count_distinct(X[rows], k) for rows in members])
+    room = np.array([arguments.count_distinct(X[rows], k) for rows in members])
     counts = np.ones(len(members), dtype=int)
     for _ in range(k - len(members)):  # the next kernel goes to the class with the most rows per kernel
         counts[np.argmax(sizes / counts * (counts < room))] += 1

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from rbflab._numerics import checks
+from rbflab._checks import arguments
 from rbflab._numerics.limits import by_rows
 from rbflab._types import Array
 
@@ -24,7 +24,7 @@ _POOL /= _POOL.sum(axis=1, keepdims=True)
 
 def deskew(X: Array) -> Array:
     """Stand each digit of X (N, 784) upright: shear it until the ink's row and column are uncorrelated."""
-    images = checks.images(X)
+    images = arguments.images(X)
     ink = images / images.sum(axis=(1, 2), keepdims=True).clip(min=1e-300)
     row = _PIXELS - (ink.sum(axis=2) @ _PIXELS)[:, None]  # (N, 28), measured from the centre of mass
     covariance = np.sum(row * (ink @ _PIXELS), axis=1)
@@ -39,7 +39,7 @@ def deskew(X: Array) -> Array:
 
 def stroke_directions(X: Array) -> Array:
     """Return (N, 392): the square root of the edge strength in 8 directions on a 7 x 7 grid."""
-    images = checks.images(X).astype(np.float32)  # twice as fast, and pixels have only 8 bits
+    images = arguments.images(X).astype(np.float32)  # twice as fast, and pixels have only 8 bits
     down, right = (_SLOPE @ images @ _BLUR.T).ravel(), (_BLUR @ images @ _SLOPE.T).ravel()  # Sobel's gradient
     edge = np.flatnonzero((down != 0) | (right != 0))
     down, right = down[edge], right[edge]
@@ -63,7 +63,7 @@ class StrokeFeatures(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Array) -> Array:
-        X = checks.images(X).reshape(-1, _SIDE**2)
+        X = arguments.images(X).reshape(-1, _SIDE**2)
         return by_rows(lambda X: stroke_directions(deskew(X)), X, 64 * _SIDE**2, "stroke features")
 
     def __sklearn_tags__(self) -> Any:

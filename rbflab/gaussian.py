@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rbflab._numerics import checks, covariances
-from rbflab._numerics.limits import is_slow, require_memory
+from rbflab._checks import arguments
+from rbflab._checks.memory import require_memory
+from rbflab._numerics import covariances
+from rbflab._numerics.limits import is_slow
 from rbflab._numerics.precisions import Factor, Precisions
 from rbflab._types import Array
 
@@ -24,7 +26,7 @@ class Kernels:
     def mahalanobis(self, X: Array) -> Array:
         """Return M (N, K), the squared Mahalanobis distance (x - c_k)' inv(Sigma_k) (x - c_k)."""
         K, D = self.centers.shape
-        X = checks.points(X, D)
+        X = arguments.points(X, D)
         if is_slow(len(X) * K * D**2):
             return self._inverses.mahalanobis(X, self.centers)
         M = np.empty((len(X), K))
@@ -65,7 +67,7 @@ def estimate_kernels(X: Array, labels: Array, shape: str = "full", reg: float = 
     c_k is the group's mean. Sigma_k is its covariance (divided by N_k) plus reg * I. Shape "diagonal"
     keeps only the variances, and "spherical" only their mean.
     """
-    X, labels = checks.groups(X, labels, shape, reg)
+    X, labels = arguments.groups(X, labels, shape, reg)
     if covariances.are_hard(X, labels, shape, reg):
         return Kernels(*covariances.estimate(X, labels, shape, reg))
     centers, Sigmas, identity = [], [], np.eye(X.shape[1])
@@ -82,7 +84,7 @@ def estimate_kernels(X: Array, labels: Array, shape: str = "full", reg: float = 
     return Kernels(np.array(centers), *covariances.invert(Sigmas, shape))
 
 
-def _spheres(centers: Array, sigma: Array | float) -> Kernels:
+def spheres(centers: Array, sigma: Array | float) -> Kernels:
     """Return kernels with Sigma_k = sigma_k^2 I, so that M = r^2 / sigma_k^2 at distance r."""
     variances = np.ones_like(centers) * np.reshape(sigma, (-1, 1)) ** 2
     return Kernels(centers, np.log(variances).sum(axis=1), Precisions(1 / variances, []))

@@ -1,19 +1,20 @@
 """The hidden layer of an RBF network: from X (N, D) to activations H (N, K)."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
-from rbflab._numerics import inputs, prediction, solvers
-from rbflab._numerics.limits import by_rows, is_slow
-from rbflab._numerics.lloyd import count_distinct
+from rbflab._checks import arguments, inputs, settings
+from rbflab._numerics import solvers
+from rbflab._numerics.limits import by_rows, is_slow, needs_blocks
 from rbflab._types import Array
 from rbflab.clustering import kmeans, kmeans_per_class
-from rbflab.defaults import _default_reg, _default_sigma, _Plan, _plan, default_width
-from rbflab.gaussian import Kernels, _spheres, estimate_kernels
+from rbflab.defaults import default_k, default_reg, default_sigma, default_width
+from rbflab.gaussian import Kernels, estimate_kernels, spheres
 
 
 @dataclass(eq=False, repr=False)
@@ -50,70 +51,86 @@ class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def fit(self, X: Array, y: Array | None = None) -> Self:
         """Project, place the centres, estimate the shapes, and set the width."""
         X = inputs.rows(self, X, fitting=True)
-        return self._fit(X, y, _plan(self, X, y))
+        plan = self.planned(X, y, getattr(self, "feature_names_in_", None))
+
+        self.mean_ = self.projection_ = None
+        if plan.n_components:
+            self.mean_, self.projection_ = principal_axes(X, plan.n_components)
+            X = by_rows(self.project, X, plan.n_components)
+
+        sample = X[:: 1 + len(X) // 2000]
+        self.reg_ = default_reg(sample, self.shrink) if self.reg is None else self.reg
+        self.kernels_ = plan._place_kernels(X, y, self.reg_)
+        self.width_ = plan.width or 1.0  # given centres are already as wide as their spacing asks
+        if plan.width is None and plan.places_centers:
+            self.width_ = default_width(self.kernels_.mahalanobis(sample))
+        return self
 
     def transform(self, X: Array) -> Array:
         """Return H (N, K). With s = width_, a bump is exp(-M / 2 s^2)."""
+        check_is_fitted(self, "width_")
+        X, K = inputs.rows(self, X, fitting=False), self._n_features_out
+        inputs.room_for(len(X), K)
+        if needs_blocks(X, K):
+            return by_rows(inputs.unnamed(self).transform, X, K, "activations")
 
-        def activations(X: Array) -> Array:
-            Z, s = self._project(X), self.width_
-            if self.output == "bump":
-                return np.exp(-0.5 / s**2 * self.kernels_.mahalanobis(Z))
-            if self.output == "normalized":
-                return softmax(self.kernels_.log_density(Z) / s**2, axis=1)
-            log_density = self.kernels_.log_density(Z, s)
-            return np.exp(log_density) if self.output == "density" else log_density
+        Z, s = self.project(X), self.width_
+        if self.output == "bump":
+            return np.exp(-0.5 / s**2 * self.kernels_.mahalanobis(Z))
+        if self.output == "normalized":
+            return softmax(self.kernels_.log_density(Z) / s**2, axis=1)
+        log_density = self.kernels_.log_density(Z, s)
+        return np.exp(log_density) if self.output == "density" else log_density
 
-        return prediction.activations(self, activations, X)
+    def project(self, X: Array) -> Array:
+        """Return X as the kernels see it: in its principal components, if the layer has any."""
+        return X if self.projection_ is None else (X - self.mean_) @ self.projection_
 
     @property
     def sigma_(self) -> Array:
         """Each kernel's width (K,). For a kernel that is no sphere, the geometric mean over its axes."""
         return self.width_ * np.exp(self.kernels_.log_dets / (2 * self.kernels_.centers.shape[1]))
 
-    def _fit(self, X: Array, y: Any, plan: _Plan) -> Self:
-        self.mean_ = self.projection_ = None
-        if plan.n_components:
-            self.mean_, self.projection_ = principal_axes(X, plan.n_components)
-            X = by_rows(self._project, X, plan.n_components)
+    @property
+    def places_centers(self) -> bool:
+        """Whether the fit has to find the centres, since they were not given."""
+        return isinstance(self.centers, str) and self.centers != "data"
 
-        sample = X[:: 1 + len(X) // 2000]
-        self.reg_ = _default_reg(sample, self.shrink) if self.reg is None else self.reg
-        self.kernels_ = self._place_kernels(X, y, plan)
-        self.width_ = self._choose_width(sample, plan)
-        return self
+    def planned(self, X: Array, y: Any, columns: Array | None, for_amounts: bool = False) -> "GaussianLayer":
+        """Check the settings against X and its columns' names. Return a layer that has them spelt out."""
+        settings.check_kernels(self.output, self.shape, self.width, self.shrink)
+        plan = replace(self)
+        if self.places_centers:
+            settings.check_placing(str(self.centers), self.k, X, y)
+            C = 1 if self.centers == "kmeans" else len(np.unique(y))
+            plan.k = C if self.centers == "classes" else self.k or max(C, default_k(X, for_amounts))
+        else:
+            shape = self.shape if self.sigma is None else "spherical"
+            plan.centers = settings.given_centers(self.centers, self.k, shape, X, columns)
+            plan.k = len(plan.centers)
+        if self.sigma is not None:
+            plan.sigma, plan.width = settings.given_sigma(self.sigma, self.centers, plan.k, y), 1.0
+        if self.n_components is not None:
+            arguments.count("n_components", self.n_components)
+            if not self.places_centers or self.sigma is not None or self.n_components >= X.shape[1]:
+                plan.n_components = None  # what is given in X's units would mean nothing after PCA
+        return plan
 
-    def _place_kernels(self, X: Array, y: Any, plan: _Plan) -> Kernels:
+    def _place_kernels(self, X: Array, y: Any, reg: float) -> Kernels:
         """Spheres, if you gave centres or a sigma. If not, a Gaussian fitted to each group of rows."""
-        if plan.centers is not None:
-            return _spheres(
-                plan.centers, _default_sigma(plan.centers, X) if plan.sigma is None else plan.sigma
-            )
-        groups = self._groups(X, y, plan.k)
-        if plan.sigma is not None:
-            return _spheres(estimate_kernels(X, groups, "spherical", 1).centers, plan.sigma)
-        return estimate_kernels(X, groups, self.shape, self.reg_)
+        if not isinstance(self.centers, str):
+            return spheres(self.centers, default_sigma(self.centers, X) if self.sigma is None else self.sigma)
+        groups = y if self.centers == "classes" else self._clusters(X, y)
+        if self.sigma is not None:
+            return spheres(estimate_kernels(X, groups, "spherical", 1).centers, self.sigma)
+        return estimate_kernels(X, groups, self.shape, reg)
 
-    def _choose_width(self, X: Array, plan: _Plan) -> float:
-        """Return s, which stretches every kernel."""
-        if plan.sigma is not None:
-            return 1.0  # sigma replaces width
-        if self.width is not None:
-            return self.width
-        if plan.centers is not None:
-            return 1.0  # their spheres are already as wide as their spacing asks
-        return default_width(self.kernels_.mahalanobis(X))
-
-    def _groups(self, X: Array, y: Array, k: int) -> Array:
+    def _clusters(self, X: Array, y: Array) -> Array:
         """Return the kernel that each row belongs to."""
-        if self.k is None and self.centers != "classes":
-            k = count_distinct(X, k)  # projecting can make two rows the same
+        k = arguments.count_distinct(X, self.k or 1)  # projecting can make two rows the same
         if self.centers == "kmeans":
             return kmeans(X, k, self.random_state).labels
-        return kmeans_per_class(X, y, k, self.random_state) if self.centers == "per_class" else y
-
-    def _project(self, X: Array) -> Array:
-        return X if self.projection_ is None else (X - self.mean_) @ self.projection_
+        return kmeans_per_class(X, y, k, self.random_state)
 
     @property
     def _n_features_out(self) -> int:

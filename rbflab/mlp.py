@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from scipy.special import expit
 from sklearn.utils import check_array
 
-from rbflab._numerics import checks, solvers
+from rbflab._checks import arguments
+from rbflab._numerics import solvers
 from rbflab._numerics.limits import by_rows, sum_by_rows
 from rbflab._types import Array
 
@@ -130,8 +131,8 @@ class MLP:
         hidden gives the size of each tanh layer. A 0/1 column of Y gets a tanh unit, trained towards
         -1/+1; any other a linear unit. L-BFGS minimises the mean of |error|^2 plus decay * sum(w^2).
         """
-        names = checks.column_names(X)
-        X, Y = checks.examples(X, Y, hidden, decay)
+        names = arguments.column_names(X)
+        X, Y = arguments.examples(X, Y, hidden, decay)
         inputs, outputs = Scaling.of(X), Scaling.of(Y)
         last = ["tanh" if binary else "identity" for binary in _is_binary(Y)]
         layers = _fit_layers(inputs.scale(X), outputs.scale(Y), hidden, last, decay, random_state)
@@ -142,7 +143,7 @@ class MLP:
 
         The last z is the scaled output y. The arithmetic is done in the dtype of the weights.
         """
-        return self._forward(checks.inputs(X, self.layers[0].w, self.feature_names_in_))
+        return self._forward(arguments.inputs(X, self.layers[0].w, self.feature_names_in_))
 
     def _forward(self, X: Array) -> dict[str, Array]:
         z = self.input_scaling.scale(X) if self.input_scaling else X
@@ -156,7 +157,7 @@ class MLP:
 
     def predict(self, X: Array) -> Array:
         """Return raw Y for raw X (n, inputs): (n, outputs), or (n,) if there is one output."""
-        X = checks.inputs(X, self.layers[0].w, self.feature_names_in_)
+        X = arguments.inputs(X, self.layers[0].w, self.feature_names_in_)
         Y = by_rows(lambda X: self._forward(X)["Y"], X, sum(len(layer.w) for layer in self.layers))
         return Y[:, 0] if Y.shape[1] == 1 else Y
 

@@ -1,21 +1,42 @@
 """RBF networks: a GaussianLayer, then the readout f = H W + w0."""
 
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
-from rbflab._numerics import inputs, memory, prediction, settings
-from rbflab._numerics.diagnosis import diagnose
+from rbflab._checks import arguments, diagnosis, inputs, memory, settings
+from rbflab._numerics.limits import by_rows, needs_blocks
 from rbflab._types import Array
-from rbflab.defaults import _RIDGES, _plan
+from rbflab.defaults import RIDGES
 from rbflab.layer import GaussianLayer
-from rbflab.readout import _least_squares_in_blocks, least_squares, logistic
+from rbflab.readout import least_squares, least_squares_in_blocks, logistic
 from rbflab.selection import choose_width_and_ridge
-from rbflab.training import _refine
+from rbflab.training import refine
+
+
+class _Network(BaseEstimator):
+    """What the three models share: the forward pass."""
+
+    layer_: GaussianLayer
+    W_: Array
+    w0_: Array
+
+    def _forward(self, X: Array) -> Array:
+        H = self.layer_.transform(X)
+        return H @ self.W_ + self.w0_
+
+    def _outputs(self, X: Array) -> Array:
+        """Check new rows X, and return f (N, C), a block of rows at a time."""
+        check_is_fitted(self, "W_")
+        X = inputs.rows(self, X, fitting=False)
+        inputs.room_for(len(X), len(self.w0_))
+        with inputs.already_checked():
+            return by_rows(self._forward, X, len(self.W_), "activations")
 
 
 def _is_logistic(net: "RBFNetwork") -> bool:
@@ -25,7 +46,7 @@ def _is_logistic(net: "RBFNetwork") -> bool:
 
 
 @dataclass(eq=False, repr=False)
-class RBFNetwork(ClassifierMixin, BaseEstimator):
+class RBFNetwork(ClassifierMixin, _Network):
     """An RBF network, as a scikit-learn classifier. Fitting sets layer_, W_ (K, C), w0_ (C,) and ridge_."""
 
     # The kernels. `GaussianLayer?` says more about each setting, and defaults.py holds the rules.
@@ -49,46 +70,43 @@ class RBFNetwork(ClassifierMixin, BaseEstimator):
     warn: bool = True  # whether to warn about a poor fit, such as kernels that do not fire
 
     def fit(self, X: Array, y: Array) -> Self:
-        """Place the kernels, solve for W with the kernels held still, and then refine both if asked."""
-        X, y = inputs.classes(self, X, y)
+        """Check, place the kernels, solve for W with the kernels held still, and refine both if asked."""
+        X, y, self.classes_ = inputs.classes(self, X, y, self.warn)
         Y = y[:, None] == np.arange(len(self.classes_))  # one-hot targets
-        with inputs.already_checked():
-            self.layer_ = _fit_layer(self, X, Y, y)
-            self.ridge_ = _RIDGES[self.readout] if self.ridge is None else self.ridge
-            if memory.needs_blocks(self, len(X), self.layer_._n_features_out):
-                self.W_, self.w0_ = _least_squares_in_blocks(self.layer_, X, Y, self.bias, self.ridge_)
-            else:
-                H = self.layer_.transform(X)
-                solve = logistic if self.readout == "logistic" else least_squares
-                self.W_, self.w0_ = solve(H, Y, self.bias, self.ridge_)
-            if self.refine:
-                _refine(self, X, Y, self.readout, self.ridge_)
-            diagnose(self, X, Y)
-        return self
+        layer = _check(self, X, Y, self.classes_[y], self.readout)
 
-    def _forward(self, X: Array) -> Array:
-        """The forward pass. prediction.outputs checks X, and calls this on a block of rows at a time."""
-        H = self.layer_.transform(X)
-        return H @ self.W_ + self.w0_
+        with inputs.already_checked():
+            self.layer_ = layer.fit(X, y)
+            self.ridge_ = RIDGES[self.readout] if self.ridge is None else self.ridge
+            self.W_, self.w0_ = _solve(self.layer_, X, Y, self.readout, self.bias, self.ridge_)
+            if self.refine:
+                self.W_, self.w0_ = refine(
+                    self.layer_, self.W_, self.w0_, X, Y, self.readout, self.bias, self.ridge_, self.refine
+                )
+            if self.warn:
+                diagnosis.warn(
+                    _fault(self, X, Y, self.readout) or diagnosis.lossy_projection(X, layer.projection_)
+                )
+        return self
 
     def predict(self, X: Array) -> Array:
         """Return the class with the largest output."""
-        f = prediction.outputs(self, X)
+        f = self._outputs(X)
         return self.classes_[f.argmax(axis=1)]
 
     def decision_function(self, X: Array) -> Array:
         """Return f (N, C). For two classes, scikit-learn's convention is f_1 - f_0, shape (N,)."""
-        f = prediction.outputs(self, X)
+        f = self._outputs(X)
         return f[:, 1] - f[:, 0] if f.shape[1] == 2 else f
 
     @available_if(_is_logistic)
     def predict_proba(self, X: Array) -> Array:
         """Return P(class | x) = softmax(f), shape (N, C). Only the logistic readout has probabilities."""
-        return softmax(prediction.outputs(self, X), axis=1)
+        return softmax(self._outputs(X), axis=1)
 
 
 @dataclass(eq=False, repr=False)
-class RBFRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
+class RBFRegressor(MultiOutputMixin, RegressorMixin, _Network):
     """RBFNetwork's twin for amounts, y (N,) or (N, C). Fitting sets layer_, W_ (K, C), w0_ and ridge_.
 
     The settings are those that `RBFNetwork??` explains, but k=None takes min(1000, 10 sqrt(N)), and there
@@ -114,31 +132,30 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     warn: bool = True
 
     def fit(self, X: Array, y: Array) -> Self:
-        """Place the kernels, choose their width and the ridge, solve for W, and then refine if asked."""
+        """Check, place the kernels, solve for W with the kernels held still, and refine both if asked."""
         X, y = inputs.amounts(self, X, y)
         Y, self._target_shape = y.reshape(len(X), -1), y.shape[1:]
-        with inputs.already_checked():
-            self.layer_ = _fit_layer(self, X, Y, None)
-            self.layer_.width_, self.ridge_ = choose_width_and_ridge(self.layer_, X, Y, self.bias, self.ridge)
-            if memory.needs_blocks(self, len(X), self.layer_._n_features_out):
-                self.W_, self.w0_ = _least_squares_in_blocks(self.layer_, X, Y, self.bias, self.ridge_)
-            else:
-                H = self.layer_.transform(X)
-                self.W_, self.w0_ = least_squares(H, Y, self.bias, self.ridge_)
-            if self.refine:
-                _refine(self, X, Y, "least_squares", self.ridge_)
-            diagnose(self, X, Y)
-        return self
+        layer = _check(self, X, Y, None, "least_squares")
 
-    _forward = RBFNetwork._forward
+        with inputs.already_checked():
+            self.layer_ = layer.fit(X)
+            self.layer_.width_, self.ridge_ = choose_width_and_ridge(self.layer_, X, Y, self.bias, self.ridge)
+            self.W_, self.w0_ = _solve(self.layer_, X, Y, "least_squares", self.bias, self.ridge_)
+            if self.refine:
+                self.W_, self.w0_ = refine(
+                    self.layer_, self.W_, self.w0_, X, Y, "least_squares", self.bias, self.ridge_, self.refine
+                )
+            if self.warn:
+                diagnosis.warn(_fault(self, X, Y, "least_squares"))
+        return self
 
     def predict(self, X: Array) -> Array:
         """Return f = H W + w0: (N,) or (N, C), as y was."""
-        return prediction.outputs(self, X).reshape(-1, *self._target_shape)
+        return self._outputs(X).reshape(-1, *self._target_shape)
 
 
 @dataclass(eq=False, repr=False)
-class GaussianClassifier(ClassifierMixin, BaseEstimator):
+class GaussianClassifier(ClassifierMixin, _Network):
     """One Gaussian per class, and the most probable class wins (QDA): an RBF network with K = C and W = I.
 
     reg     added to each covariance as reg * I. None takes a typical column's variance times D / 1000:
@@ -152,7 +169,7 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Array, y: Array) -> Self:
         """Estimate each class's mean and covariance. Then f_j = log N(x; c_j, Sigma_j) + log P(j)."""
-        X, y = inputs.classes(self, X, y)
+        X, y, self.classes_ = inputs.classes(self, X, y)
         C, D = len(self.classes_), X.shape[1]
         self.w0_ = np.zeros(C)
         if self.priors is not None:
@@ -171,22 +188,57 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     # From here on, it is an RBF network like any other.
-    _forward = RBFNetwork._forward
     predict = RBFNetwork.predict
     decision_function = RBFNetwork.decision_function
 
     def predict_proba(self, X: Array) -> Array:
         """Return P(class | x) by Bayes' rule, which in logs is softmax(f). The shape is (N, C)."""
-        return softmax(prediction.outputs(self, X), axis=1)
+        return softmax(self._outputs(X), axis=1)
 
 
-def _fit_layer(net: Any, X: Array, Y: Array, y: Array | None) -> GaussianLayer:
-    """Check that the whole network can be fitted. Then fit a GaussianLayer with its settings to X."""
-    settings.check_readout(net)
-    plan = _plan(net, X, y)
-    memory.check_fit(net, len(X), plan.k, plan.n_components or X.shape[1])
-    settings.check_interpolation(net, X, Y, plan.centers)
-
+def _check(
+    net: RBFNetwork | RBFRegressor, X: Array, Y: Array, y: Array | None, readout: str
+) -> GaussianLayer:
+    """Refuse a network that cannot be fitted to X. Return its layer, planned but not yet fitted."""
+    are_round_bumps = net.output == "bump" and (net.shape == "spherical" or net.sigma is not None)
+    settings.check_readout(readout, net.ridge, net.refine, are_round_bumps)
+    if y is None and isinstance(net.centers, str):
+        arguments.one_of(
+            "centers", net.centers, ["kmeans", "data"], " or an array: a regressor has no classes"
+        )
     layer = GaussianLayer(**{field.name: getattr(net, field.name) for field in fields(GaussianLayer)})
-    layer.n_features_in_ = X.shape[1]
-    return layer._fit(X, y, plan)
+    layer = layer.planned(X, y, getattr(net, "feature_names_in_", None), for_amounts=y is None)
+
+    N, K, D = len(X), layer.k or 1, layer.n_components or X.shape[1]
+    memory.check_readout(N, K, readout == "logistic" or net.ridge == 0, layer.places_centers)
+    if net.refine:
+        memory.require_memory(35.0 * K * D, f"Refining {K:,} kernels", "Use fewer, or refine=0.")
+    if readout == "least_squares" and net.ridge == 0 and not layer.places_centers and K >= N:
+        settings.check_interpolation(X, Y)
+    return layer
+
+
+def _solve(
+    layer: GaussianLayer, X: Array, Y: Array, readout: str, bias: bool, ridge: float
+) -> tuple[Array, Array]:
+    """Return W and w0, with the kernels held still."""
+    K = len(layer.sigma_)
+    if readout == "logistic":
+        return logistic(layer.transform(X), Y, bias, ridge)
+    if ridge > 0 and needs_blocks(X, K):
+        return least_squares_in_blocks(layer.transform, X, Y, K, bias, ridge)
+    return least_squares(layer.transform(X), Y, bias, ridge)
+
+
+def _fault(net: RBFNetwork | RBFRegressor, X: Array, Y: Array, readout: str) -> str:
+    """Return what is wrong with a fitted network, and its remedy, or "". 200 rows are enough to judge by."""
+    is_exact = readout == "least_squares" and net.ridge == 0 and not net.refine
+    is_exact = is_exact and diagnosis.can_interpolate(X, Y, len(net.W_))
+    rows = np.random.default_rng(0).permutation(len(X))[: None if is_exact else 200]
+    H, Y, width = net.layer_.transform(X[rows]), Y[rows], "width" if net.sigma is None else "sigma"
+    f = H @ net.W_ + net.w0_
+    fault = diagnosis.inexact_interpolation(H, f, Y, width) if is_exact else ""
+    fault = fault or diagnosis.useless_kernels(H, f, Y, width, net.output == "density")
+    if isinstance(net, RBFRegressor) and net.ridge is None and len(X) <= 100:
+        return fault or diagnosis.too_few_rows(X, f, Y)
+    return fault

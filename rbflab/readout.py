@@ -3,18 +3,19 @@
 Each takes H (N, K) and targets Y (N, C), and returns W (K, C) and w0 (C,). Without the bias, w0 is zero.
 """
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import log_softmax
 
-from rbflab._numerics import checks, solvers
+from rbflab._checks import arguments
+from rbflab._numerics import solvers
 from rbflab._types import Array
 
 
 def normal_equations(H: Array, Y: Array, bias: bool = True) -> tuple[Array, Array]:
     """W = inv(H'H) H'Y, exactly as written. H'H squares the condition number: prefer least_squares."""
-    H, Y = checks.design(H, Y)
+    H, Y = arguments.design(H, Y)
     H = _with_ones(H, bias)
     try:
         W = np.linalg.inv(H.T @ H) @ H.T @ Y
@@ -28,7 +29,7 @@ def least_squares(H: Array, Y: Array, bias: bool = True, ridge: float = 0.0) -> 
 
     With a ridge, solve (H'H + ridge I) W = H'Y. With none, W = pinv(H) Y, which needs no inverse of H'H.
     """
-    H, Y = checks.design(H, Y, ridge)
+    H, Y = arguments.design(H, Y, ridge)
     H = _with_ones(H, bias)
     if ridge > 0:
         ridge_I = np.diag(_penalty(H.shape[1], bias, ridge))  # ridge * I, but with 0 for the bias
@@ -41,12 +42,12 @@ def least_squares(H: Array, Y: Array, bias: bool = True, ridge: float = 0.0) -> 
 
 def logistic(H: Array, Y: Array, bias: bool = True, ridge: float = 1e-2) -> tuple[Array, Array]:
     """Minimise the cross-entropy of softmax(H W + w0), plus ridge |W|^2 / 2, by up to 300 steps of L-BFGS."""
-    H, Y = checks.design(H, Y, ridge)
+    H, Y = arguments.design(H, Y, ridge)
     H = _with_ones(H, bias)
     penalty = _penalty(H.shape[1], bias, ridge)[:, None]
 
     def loss(W: Array) -> tuple[float, Array]:
-        E, dE_df = _cross_entropy(H @ W, Y)
+        E, dE_df = cross_entropy(H @ W, Y)
         dE_dW = (dE_df.T @ H).T
         return E + np.sum(penalty * W**2) / 2, dE_dW + penalty * W
 
@@ -54,29 +55,29 @@ def logistic(H: Array, Y: Array, bias: bool = True, ridge: float = 1e-2) -> tupl
     return _split(W, bias)
 
 
-def _squared_error(f: Array, Y: Array) -> tuple[float, Array]:
+def squared_error(f: Array, Y: Array) -> tuple[float, Array]:
     """Return E and dE/df."""
     return np.sum((f - Y) ** 2) / 2, f - Y
 
 
-def _cross_entropy(f: Array, Y: Array) -> tuple[float, Array]:
+def cross_entropy(f: Array, Y: Array) -> tuple[float, Array]:
     """Return E and dE/df, for the probabilities p = softmax(f)."""
     log_p = log_softmax(f, axis=1)
     return -np.sum(Y * log_p), np.exp(log_p) - Y
 
 
-def _least_squares_in_blocks(layer: Any, X: Array, Y: Array, bias: bool, ridge: float) -> tuple[Array, Array]:
-    """least_squares with a ridge, for an H too large to hold: H'H and H'Y are sums over the rows."""
-    HH, HY = solvers.products(layer.transform, X, Y, layer._n_features_out, bias)
+def least_squares_in_blocks(
+    activate: Callable[[Array], Array], X: Array, Y: Array, K: int, bias: bool, ridge: float
+) -> tuple[Array, Array]:
+    """least_squares with a ridge, for an H = activate(X) too large to hold: H'H and H'Y are sums."""
+    HH, HY = solvers.products(activate, X, Y, K, bias)
     HH[np.diag_indices_from(HH)] += _penalty(len(HH), bias, ridge)
     return _split(solvers.solve(HH, HY), bias)
 
 
-def _target_units(Y: Array) -> Array:
+def target_units(Y: Array) -> Array:
     """Each target's spread (C,). Errors are divided by it before they are added, so that no units matter."""
-    size = np.where(
-        Y.any(axis=0), np.abs(Y).max(axis=0), 1
-    )  # dividing first keeps the squares from overflowing
+    size = np.where(Y.any(axis=0), np.abs(Y).max(axis=0), 1)  # dividing by it keeps the squares finite
     return np.where(np.ptp(Y, axis=0) > 0, size * (Y / size).std(axis=0), size)
 
 

@@ -17,14 +17,13 @@ _RECIPES = {
     ),
     "strokes": lambda: make_pipeline(StrokeFeatures(), RBFNetwork(2000, n_components=120, ridge=1e-4)),
 }
-_RECIPES["textbook"] = _RECIPES["naive"]
 
 
 def recipe(name: str) -> Any:
     """Return an unfitted scikit-learn estimator.
 
     "naive"     30 k-means kernels, each only as wide as its cluster's density, and least squares with a bias.
-                It fails on MNIST, on purpose, so it has warn=False. It is also called "textbook"
+                It fails on MNIST, on purpose, so it has warn=False
     "gaussian"  the Gaussian classifier
     "pixels"    an RBFNetwork tuned for MNIST that knows nothing of image geometry
     "strokes"   StrokeFeatures, then an RBFNetwork tuned for them

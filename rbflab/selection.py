@@ -4,13 +4,13 @@ from copy import copy
 
 import numpy as np
 
+from rbflab._checks.diagnosis import hardly_fire
 from rbflab._numerics import solvers
-from rbflab._numerics.diagnosis import hardly_fire
 from rbflab._numerics.limits import progress
 from rbflab._types import Array
 from rbflab.defaults import default_width
 from rbflab.layer import GaussianLayer
-from rbflab.readout import _target_units, least_squares
+from rbflab.readout import least_squares, target_units
 
 _STRETCHES = 2.0 ** np.arange(2, -8, -1)  # the default width times 4, 2, 1, 1/2, ..., 1/128
 _RIDGES = np.logspace(3, -6, 19)  # 1,000 down to 0.000001
@@ -29,11 +29,11 @@ def choose_width_and_ridge(
 
     usable = _RIDGES[1e-13 * len(X) * len(layer.sigma_) < _RIDGES]  # smaller ones are lost in round-off
     rows = np.random.default_rng(0).permutation(len(X))[:5000]  # a large table chooses on a sample
-    X, Y = X[rows], Y[rows] / _target_units(Y)
+    X, Y = X[rows], Y[rows] / target_units(Y)
     X_far = _far_rows(X)
     widths = [layer.width_]
     if is_free:
-        widths = list(_STRETCHES * default_width(layer.kernels_.mahalanobis(layer._project(X))))
+        widths = list(_STRETCHES * default_width(layer.kernels_.mahalanobis(layer.project(X))))
 
     trial = copy(layer)
     tried: list[tuple[float, float, float]] = []  # the error, the width and the ridge
@@ -60,8 +60,7 @@ def _width_is_free(layer: GaussianLayer, ridge: float | None) -> bool:
     """Given centres keep the width of their spacing if you gave the ridge too, or if they are very many."""
     if layer.width is not None or layer.sigma is not None:
         return False
-    are_placed = isinstance(layer.centers, str) and layer.centers != "data"
-    return are_placed or (ridge is None and len(layer.sigma_) <= 1000)
+    return layer.places_centers or (ridge is None and len(layer.sigma_) <= 1000)
 
 
 def _validation_error(H: Array, Y: Array, bias: bool, ridges: Array) -> Array:

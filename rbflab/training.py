@@ -5,16 +5,16 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_regressor
 from sklearn.metrics.pairwise import euclidean_distances
 
 from rbflab._numerics import solvers
 from rbflab._numerics.limits import sum_by_rows
 from rbflab._types import Array
-from rbflab.gaussian import _spheres
-from rbflab.readout import _cross_entropy, _squared_error, _target_units
+from rbflab.gaussian import spheres
+from rbflab.layer import GaussianLayer
+from rbflab.readout import cross_entropy, squared_error, target_units
 
-_LOSSES = {"least_squares": _squared_error, "logistic": _cross_entropy}
+_LOSSES = {"least_squares": squared_error, "logistic": cross_entropy}
 
 
 def gradients(
@@ -37,13 +37,22 @@ def gradients(
     return E, dE_dc, dE_dsigma, dE_dW, dE_dw0
 
 
-def _refine(net: Any, X: Array, Y: Array, readout: str, ridge: float) -> None:
-    """Move a fitted network's kernels and weights down the gradient, for up to net.refine steps."""
-    layer = net.layer_
-    Z = layer._project(X)
+def refine(
+    layer: GaussianLayer,
+    W: Array,
+    w0: Array,
+    X: Array,
+    Y: Array,
+    readout: str,
+    bias: bool,
+    ridge: float,
+    steps: int,
+) -> tuple[Array, Array]:
+    """Go down the gradient for up to so many steps. Move the layer's kernels, and return the new W and w0."""
+    Z = layer.project(X)
     mean = Z.mean(axis=0)
     Z = Z - mean  # distances are more precise near the origin
-    scale = _target_units(Y) if is_regressor(net) else np.ones(1)
+    scale = np.ones(1) if Y.dtype == bool else target_units(Y)  # one-hot classes have no units
     scale = scale / scale[0]
     Y = Y / scale  # every target has the first one's spread, so none counts more for its units
 
@@ -51,11 +60,11 @@ def _refine(net: Any, X: Array, Y: Array, readout: str, ridge: float) -> None:
         sigma = np.exp(log_sigma)  # so that no step can make a width negative
         of_rows = partial(gradients, c=c, sigma=sigma, W=W, w0=w0, readout=readout)
         E, dE_dc, dE_dsigma, dE_dW, dE_dw0 = sum_by_rows(of_rows, Z, Y, 8 * len(c))
-        return E + ridge * np.sum(W**2) / 2, dE_dc, dE_dsigma * sigma, dE_dW + ridge * W, dE_dw0 * net.bias
+        return E + ridge * np.sum(W**2) / 2, dE_dc, dE_dsigma * sigma, dE_dW + ridge * W, dE_dw0 * bias
 
-    start = [layer.kernels_.centers - mean, np.log(layer.sigma_), net.W_ / scale, net.w0_ / scale]
+    start = [layer.kernels_.centers - mean, np.log(layer.sigma_), W / scale, w0 / scale]
     height = np.ptp(Y, axis=0).max() or 1
     units = [1.5 * layer.sigma_.mean(), 0.5, 3 * height, height]  # a large step for each of the four
-    c, log_sigma, W, w0 = solvers.minimize(loss, start, net.refine, units, ftol=0, gtol=0)
-    net.W_, net.w0_ = W * scale, w0 * scale
-    layer.kernels_, layer.width_ = _spheres(mean + c, np.exp(log_sigma)), 1.0
+    c, log_sigma, W, w0 = solvers.minimize(loss, start, steps, units, ftol=0, gtol=0)
+    layer.kernels_, layer.width_ = spheres(mean + c, np.exp(log_sigma)), 1.0
+    return W * scale, w0 * scale

@@ -16,7 +16,7 @@ from sklearn.svm import SVR, LinearSVC
 
 from rbflab import absorption
 from rbflab.absorption import absorb, absorb_binary_input, absorb_binary_output, absorb_input, absorb_output
-from rbflab.equivalence import check_equivalence
+from rbflab.absorption.equivalence import check_equivalence
 from rbflab.layer import GaussianLayer
 from rbflab.mlp import MLP, Layer, Scaling
 from rbflab.network import GaussianClassifier, RBFNetwork, RBFRegressor
@@ -118,7 +118,9 @@ def test_absorb_uses_what_each_of_the_four_rules_returns(rule, monkeypatch):
     scaling = Scaling([10, 0.5], [4, 0.5])
     net = MLP([Layer([[1, 2], [3, 4]], [0, 1], ["identity", "tanh"])], scaling, scaling)
     right = getattr(absorption, f"absorb_{rule}")
-    monkeypatch.setattr(absorption, f"absorb_{rule}", lambda w, *rest, **named: right(2 * w, *rest, **named))
+    monkeypatch.setattr(
+        absorption.models, f"absorb_{rule}", lambda w, *rest, **named: right(2 * w, *rest, **named)
+    )
     assert check_equivalence(net, absorb(net), [[9, 0], [12, 1]]).verdict == "different"
 
 

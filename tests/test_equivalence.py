@@ -14,7 +14,7 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, Stan
 
 from rbflab import GaussianLayer, load_mnist
 from rbflab.absorption import absorb
-from rbflab.equivalence import check_equivalence
+from rbflab.absorption.equivalence import check_equivalence
 from rbflab.mlp import MLP, Layer, Scaling
 from rbflab.network import GaussianClassifier, RBFNetwork, RBFRegressor
 

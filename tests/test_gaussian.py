@@ -165,7 +165,7 @@ def test_the_wrong_number_of_columns_names_the_right_one():
 def test_oversize_results_are_refused(monkeypatch):
     many = estimate_kernels(np.arange(500.0)[:, None], np.arange(500), "spherical", 1)
     wide = estimate_kernels(np.eye(2, 500), [0, 0], "full", 1)
-    monkeypatch.setattr("rbflab._numerics.limits.MAX_BYTES", 1e6)
+    monkeypatch.setattr("rbflab._checks.memory.MAX_BYTES", 1e6)
     with pytest.raises(ValueError, match="would need"):
         many.log_density(np.zeros((3000, 1)))
     with pytest.raises(ValueError, match="would need"):

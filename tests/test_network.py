@@ -256,7 +256,7 @@ def test_importing_ipykernel_does_not_make_a_script_a_kernel():
 @pytest.mark.filterwarnings("ignore:The number of unique classes")
 @pytest.mark.parametrize("model", [RBFNetwork(), RBFNetwork(2, centers="kmeans"), GaussianClassifier()])
 def test_a_class_for_every_row_does_not_slip_past_the_memory_limit(model, monkeypatch):
-    monkeypatch.setattr("rbflab._numerics.limits.MAX_BYTES", 5e5)
+    monkeypatch.setattr("rbflab._checks.memory.MAX_BYTES", 5e5)
     with pytest.raises(ValueError, match="would need"):
         model.fit(np.arange(400.0)[:, None], np.arange(400))
 

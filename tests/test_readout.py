@@ -119,6 +119,6 @@ def test_a_ridge_lost_in_round_off_names_the_remedy():
 
 @pytest.mark.parametrize(("solve", "settings"), [(normal_equations, {}), (least_squares, {"ridge": 1})])
 def test_an_oversize_h_transpose_h_is_refused(solve, settings, monkeypatch):
-    monkeypatch.setattr("rbflab._numerics.limits.MAX_BYTES", 1e6)
+    monkeypatch.setattr("rbflab._checks.memory.MAX_BYTES", 1e6)
     with pytest.raises(ValueError, match="would need"):
         solve(np.random.default_rng(0).random((3, 500)), np.eye(3), **settings)

@@ -1,4 +1,1 @@
-"""What makes the equations fast or safe. Nothing here changes an answer by more than round-off.
-
-The modelling choices are in rbflab/defaults.py and rbflab/selection.py.
-"""
+"""What makes the equations fast. Nothing here changes an answer by more than round-off."""

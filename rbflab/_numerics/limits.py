@@ -1,4 +1,4 @@
-"""Keep a large fit within memory, and visible while it runs."""
+"""Work on a large input a block at a time, and show how far the work has got."""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +11,6 @@ from rbflab._types import Array
 
 T = TypeVar("T")
 
-MAX_BYTES = 2e9  # for any one step of a fit
 BLOCK_FLOATS = 4_000_000  # 32 MB
 PLAIN_PRODUCTS = 1_000_000  # up to so many multiplications, a formula as written takes a few milliseconds
 
@@ -21,17 +20,9 @@ def is_slow(products: int) -> bool:
     return products > PLAIN_PRODUCTS
 
 
-def is_large(floats: int) -> bool:
-    """Whether so many numbers are too many for one block."""
-    return floats > BLOCK_FLOATS
-
-
-def require_memory(floats: float, what: str, remedy: str) -> None:
-    """Refuse, before anything is allocated, a step that needs more than MAX_BYTES."""
-    if 8 * floats > MAX_BYTES:
-        raise ValueError(
-            f"{what} would need {8 * floats / 1e9:.1f} GB; the limit is {MAX_BYTES / 1e9:.0f} GB. {remedy}"
-        )
+def needs_blocks(X: Array, columns: int) -> bool:
+    """Whether X, or a result with so many columns, is too large for one block."""
+    return len(row_blocks(len(X), max(columns, X.shape[1]))) > 1
 
 
 def row_blocks(rows: int, columns: int) -> list[slice]:

@@ -22,13 +22,3 @@ def refill_empty(labels: Array, distances: Array, k: int) -> None:
     for empty in np.flatnonzero(np.bincount(labels, minlength=k) == 0):
         spare = np.bincount(labels)[labels] > 1
         labels[np.argmax(np.where(spare, distances, -1))] = empty
-
-
-def count_distinct(X: Array, enough: int) -> int:
-    """Count the distinct rows of X, stopping at `enough`."""
-    seen = set()
-    for row in X:
-        seen.add((row + 0.0).tobytes())  # adding 0 turns -0.0 into 0.0
-        if len(seen) == enough:
-            break
-    return len(seen)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas
 
+from rbflab._checks.memory import require_memory
 from rbflab._numerics import limits
 from rbflab._types import Array
 
@@ -44,7 +45,7 @@ class Precisions:
     def mahalanobis(self, X: Array, centers: Array) -> Array:
         """Return M (N, K), by a few large matrix products."""
         N, (K, D) = len(X), centers.shape
-        limits.require_memory(N * K, f"M for {N:,} rows and {K:,} kernels", "Pass fewer rows at a time.")
+        require_memory(N * K, f"M for {N:,} rows and {K:,} kernels", "Pass fewer rows at a time.")
         many_and_small = self.factors and min(K, 100) >= D and K * D**2 <= 2 * limits.BLOCK_FLOATS
         distances = self._multiplied_out if many_and_small else self._from_factors
         origin = centers.mean(axis=0)  # multiplying the square out loses precision far from the origin

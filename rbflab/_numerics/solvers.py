@@ -7,8 +7,9 @@ import numpy as np
 from scipy import linalg, optimize
 from threadpoolctl import threadpool_limits
 
-from rbflab._numerics import checks
-from rbflab._numerics.limits import progress, require_memory, row_blocks, sum_by_rows
+from rbflab._checks import arguments
+from rbflab._checks.memory import require_memory
+from rbflab._numerics.limits import progress, row_blocks, sum_by_rows
 from rbflab._types import Array
 
 
@@ -20,7 +21,7 @@ def column_peaks(H: Array) -> Array:
 
 def solve(A: Array, B: Array) -> Array:
     """Return W such that A W = B, for A = H'H + ridge I, which is symmetric and positive definite."""
-    checks.finite(A)
+    arguments.finite(A)
     try:
         return linalg.cho_solve(linalg.cho_factor(A), B)
     except linalg.LinAlgError:
@@ -32,7 +33,7 @@ def ridge_path(H: Array, Y: Array, H_new: Array, bias: bool, ridges: Array) -> A
     h_mean, y_mean = bias * H.mean(axis=0), bias * Y.mean(axis=0)  # to fit w0 is to subtract the means
     A = _drop_negligible(H) - h_mean
     AA = A.T @ A
-    checks.finite(AA)
+    arguments.finite(AA)
     v, axes = np.linalg.eigh(AA)
     v = v.clip(min=1e-15 * v.max())  # anything smaller is round-off
     weights = axes.T @ (A.T @ (Y - y_mean)) / (v + ridges[:, None])[:, :, None]

@@ -228,7 +228,7 @@ def pad_explorer(
     portraits = {
         "Gaussian": gaussian.layer_.kernels_.centers,
         "Pixels": pixels.mean_ + pixels.kernels_.centers @ np.asarray(pixels.projection_).T,
-        "Strokes": X[pairwise_distances_argmin(strokes.kernels_.centers, strokes._project(F))],
+        "Strokes": X[pairwise_distances_argmin(strokes.kernels_.centers, strokes.project(F))],
     }
 
     def compute(drawing: Drawing) -> dict[str, Any]:

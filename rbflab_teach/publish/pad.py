@@ -40,7 +40,7 @@ def export(folder: Path) -> RBFNetwork:
     network = RBFNetwork(_KERNELS).fit(F, digits.y_train)
     layer = network.layer_
     c = layer.kernels_.centers
-    portraits = digits.X_train[pairwise_distances_argmin(c, layer._project(F))]  # a centre is not a picture
+    portraits = digits.X_train[pairwise_distances_argmin(c, layer.project(F))]  # a centre is not a picture
     arrays = {
         "mean": layer.mean_,
         "P": np.transpose(np.asarray(layer.projection_)),

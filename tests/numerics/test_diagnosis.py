@@ -55,10 +55,9 @@ def test_sound_kernels_get_no_warning(model, data, least):
     assert model.fit(*data).score(*data) > least
 
 
-@pytest.mark.parametrize("name", ["naive", "textbook"])
-def test_the_naive_recipe_collapses_in_silence(name):
+def test_the_naive_recipe_collapses_in_silence():
     digits = load_mnist(1500, 300, 0)
-    model = clone(recipe(name)).fit(digits.X_train, digits.y_train)
+    model = clone(recipe("naive")).fit(digits.X_train, digits.y_train)
     assert model.score(digits.X_val, digits.y_val) < 0.2
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from rbflab import MLP, absorb, check_equivalence
 from rbflab._types import Array
-from rbflab.equivalence import Equivalence
+from rbflab.absorption.equivalence import Equivalence
 from rbflab.explore._mechanism.controls import slider
 from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import BLUE, GREY, ORANGE, figure

@@ -3,75 +3,21 @@
 Both models are run in float64. What remains is the rounding of their stored weights, and float64's own.
 """
 
-from collections.abc import Iterator
-from copy import copy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
-from sklearn.utils import _safe_indexing
 
-from rbflab._numerics.limits import row_blocks
+from rbflab._checks.inputs import unnamed
 from rbflab._types import Array
-
-if TYPE_CHECKING:
-    from rbflab._parts import Parts
-
-Signals = dict[str, Array]
+from rbflab.absorption.parts import Parts
+from rbflab.absorption.signals import Signals, widened
+from rbflab.layer import GaussianLayer
+from rbflab.mlp import Scaling
 
 _EPS = float(np.finfo(np.float64).eps)
 
 
-def blocks_of(X: Any, parts: "Parts") -> Iterator[Any]:
-    """Yield X, in any form that the model takes, in runs of rows whose signals fit in memory together."""
-    X = X.tocsr() if issparse(X) else X
-    count = X.shape[0] if hasattr(X, "shape") else len(X)
-    columns = parts.numbers(_safe_indexing(X, slice(1))).shape[1]
-    for rows in row_blocks(count, 2 * (columns + sum(sum(layer.w.shape) for layer in parts.layers))):
-        yield _safe_indexing(X, rows)
-
-
-def widened(X: Any) -> Any:
-    """Return X with its floats in float64. Text, whole numbers and categories stay as they are."""
-    if hasattr(X, "select_dtypes"):
-        return X.astype(dict.fromkeys(X.select_dtypes(["float16", "float32"]), np.float64))
-    return X.astype(np.float64) if getattr(X, "dtype", None) in ("float16", "float32") else X
-
-
-def activations(layer: Any, x: Array) -> Array:
-    """Return a GaussianLayer's H as an array, for x that has no column names."""
-    layer = copy(layer)
-    vars(layer).pop("feature_names_in_", None)
-    return np.asarray(layer.transform(x))
-
-
-def differences(before: Signals, after: Signals) -> Signals:
-    """Return after - before. It is 1 where labels differ, and infinite for a NaN or a missing signal."""
-    gaps = {}
-    for name, a in before.items():
-        b = after.get(name)
-        if b is None or b.shape != a.shape:
-            gaps[name] = np.full(a.shape, np.inf)
-            continue
-        gap = (a != b).astype(np.float64)
-        if a.dtype.kind == b.dtype.kind == "f":
-            np.subtract(b, a, out=gap, where=a != b)
-        gaps[name] = np.where(np.isnan(gap), np.inf, gap)
-    return gaps
-
-
-def sizes(parts: "Parts", signals: Signals) -> Signals:
-    """Return the size of each column of each signal: at least 1, but Y is measured as it was scaled."""
-    found = {}
-    for name, values in signals.items():
-        unit, least = np.ones(values.shape[1]), 0 if name == "Y" and not parts.outputs else 1
-        for scaling in reversed(parts.outputs) if name == "Y" else []:
-            values, unit = scaling.scale(values), unit * np.abs(scaling.sigma)
-        found[name] = unit if name == "labels" else unit * np.abs(values).max(axis=0, initial=least)
-    return found
-
-
-def allowances(parts: "Parts", other: "Parts", X: Any, signals: Signals, gaps: Signals) -> Signals:
+def allowances(parts: Parts, other: Parts, X: Any, signals: Signals, gaps: Signals) -> Signals:
     """Return how far round-off could move each of the original's signals.
 
     A sum is off by a small multiple of eps times the sizes of its terms. After absorbing, those terms are
@@ -123,7 +69,7 @@ def _for_classifier(signals: Signals, error: Array) -> Signals:
     }
 
 
-def _through_scalings(scalings: list[Any], z: Array, noise: Array) -> tuple[Array, Array, Array]:
+def _through_scalings(scalings: list[Scaling], z: Array, noise: Array) -> tuple[Array, Array, Array]:
     """Return z scaled, the size of the terms that cancel in it, and z's noise in the new units."""
     size = np.abs(z)
     for s in scalings:
@@ -131,7 +77,7 @@ def _through_scalings(scalings: list[Any], z: Array, noise: Array) -> tuple[Arra
     return z, size, noise
 
 
-def _through_kernels(layer: Any, x: Array, size: Array, noise: Array, H: Array) -> Array:
+def _through_kernels(layer: GaussianLayer, x: Array, size: Array, noise: Array, H: Array) -> Array:
     """Return H's round-off, measured: shake x by more than its own round-off and watch H move."""
     # M is found by multiplying a square out, which loses figures when narrow kernels lie far apart.
     centers = layer.kernels_.centers
@@ -140,5 +86,5 @@ def _through_kernels(layer: Any, x: Array, size: Array, noise: Array, H: Array) 
     rng = np.random.default_rng(0)
     for _ in range(3):
         shaken = x + (noise + 4 * (x.shape[1] + 8) * _EPS * size) * rng.uniform(-2, 2, x.shape)
-        moved = np.maximum(moved, 10 * np.abs(activations(layer, shaken) - H).max(axis=0))
+        moved = np.maximum(moved, 10 * np.abs(np.asarray(unnamed(layer).transform(shaken)) - H).max(axis=0))
     return moved

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array, check_X_y
 
-from rbflab._numerics.limits import require_memory
-from rbflab._numerics.lloyd import count_distinct
+from rbflab._checks.memory import require_memory
 from rbflab._types import Array
 
 SHAPES = ["full", "diagonal", "spherical"]
@@ -53,6 +52,16 @@ def groups(X: Array, labels: Array, shape: str, reg: float) -> tuple[Array, Arra
     one_of("shape", shape, SHAPES)
     penalty("reg", reg)
     return check_X_y(no_dates(X), labels, dtype=np.float64, estimator="estimate_kernels")
+
+
+def count_distinct(X: Array, enough: int) -> int:
+    """Count the distinct rows of X, stopping at `enough`."""
+    seen = set()
+    for row in X:
+        seen.add((row + 0.0).tobytes())  # adding 0 turns -0.0 into 0.0
+        if len(seen) == enough:
+            break
+    return len(seen)
 
 
 def enough_rows(X: Array, k: int) -> None:
@@ -141,3 +150,20 @@ def inputs(X: Any, w: Array, names: Array | None) -> Array:
     if X.shape[1] != w.shape[1]:
         raise ValueError(f"X has {X.shape[1]} columns. Give this network its {w.shape[1]} inputs.")
     return X
+
+
+def scaled_layer(w: Any, b: Any, mu: Any, sigma: Any, each: str) -> tuple[Array, Array, Array, Array]:
+    """Return a layer and its scaling as arrays, with a mu and a sigma for each "input" or each "output"."""
+    w, mu, sigma = np.atleast_1d(w), np.asarray(mu), np.asarray(sigma)
+    b = np.zeros((), w.dtype) if b is None else np.asarray(b)
+    units, inputs = np.atleast_2d(w).shape[-2:]
+    n = inputs if each == "input" else units
+    if w.ndim > 2 or b.shape not in [(), (units,)] or {mu.shape, sigma.shape} - {(), (1,), (n,)}:
+        raise ValueError(
+            f"The shapes do not fit: w {w.shape}, b {b.shape}, mu {mu.shape}, sigma {sigma.shape}. w must be "
+            f"(units, inputs), with a b for each unit, and a mu and a sigma for each {each} or one for all. "
+            "Keras and scikit-learn's MLP store the transpose, (inputs, units): for theirs, pass w.T."
+        )
+    if each == "input" and not sigma.all():
+        raise ValueError("Cannot divide by a sigma of 0. Give a constant column sigma = 1.")
+    return w, b, np.broadcast_to(mu, n), np.broadcast_to(sigma, n)

@@ -1,15 +1,17 @@
 """Check the X and y that an estimator is given, once, and return them as arrays."""
 
 import warnings
+from copy import copy
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import validate_data
 
-from rbflab._numerics import checks
-from rbflab._numerics.limits import require_memory
+from rbflab._checks import arguments
+from rbflab._checks.memory import require_memory
 from rbflab._types import Array
 
 
@@ -18,13 +20,24 @@ def already_checked() -> Any:
     return config_context(assume_finite=True, transform_output="default")
 
 
-def rows(model: Any, X: Any, fitting: bool) -> Array:
+def rows(model: BaseEstimator, X: Any, fitting: bool) -> Array:
     """Return X as floats. Unless the model is being fitted, X must have the columns that it was fitted on."""
     return validate_data(model, _table(X), dtype=np.float64, reset=fitting)
 
 
-def classes(model: Any, X: Any, y: Any) -> tuple[Array, Array]:
-    """Return X, and y as classes numbered from 0. Sets model.classes_."""
+def room_for(N: int, columns: int) -> None:
+    require_memory(N * columns, f"{columns:,} outputs for {N:,} rows", "Pass fewer rows at a time.")
+
+
+def unnamed(model: BaseEstimator) -> Any:
+    """Return a fitted model's twin for rows that are checked already, and have lost their columns' names."""
+    twin = copy(model)
+    vars(twin).pop("feature_names_in_", None)
+    return twin
+
+
+def classes(model: BaseEstimator, X: Any, y: Any, warn: bool = True) -> tuple[Array, Array, Array]:
+    """Return X, y as classes numbered from 0, and the classes' own labels."""
     X, y = validate_data(model, _table(X), y, dtype=np.float64)
     are_numbers = y.dtype.kind in "iuf"
     if are_numbers and type_of_target(y) == "continuous":
@@ -33,25 +46,25 @@ def classes(model: Any, X: Any, y: Any) -> tuple[Array, Array]:
             "For amounts, use RBFRegressor."
         )
     check_classification_targets(y)
-    model.classes_, y, sizes = np.unique(y, return_inverse=True, return_counts=True)
-    C = len(model.classes_)
+    labels, y, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    C = len(labels)
     require_memory(
         (len(X) + C) * C,
         f"Y and W for {C:,} classes",
         "Check that y holds classes, not IDs. For amounts, use RBFRegressor.",
     )
-    if are_numbers and C > 20 and sizes.min() == 1 and getattr(model, "warn", True):
+    if are_numbers and C > 20 and sizes.min() == 1 and warn:
         warnings.warn(
             f"y holds {C:,} different numbers, some of them only once, and each is taken as a class. "
             "For amounts, use RBFRegressor.",
             stacklevel=3,
         )
-    return X, y
+    return X, y, labels
 
 
-def amounts(model: Any, X: Any, y: Any) -> tuple[Array, Array]:
+def amounts(model: BaseEstimator, X: Any, y: Any) -> tuple[Array, Array]:
     """Return X, and y as floats."""
-    X, y = validate_data(model, _table(X), checks.no_dates(y, "y"), dtype=np.float64, multi_output=True)
+    X, y = validate_data(model, _table(X), arguments.no_dates(y, "y"), dtype=np.float64, multi_output=True)
     try:
         return X, y.astype(np.float64)
     except ValueError:
@@ -63,4 +76,4 @@ def amounts(model: Any, X: Any, y: Any) -> tuple[Array, Array]:
 def _table(X: Any) -> Any:
     if getattr(X, "ndim", 2) > 2:
         raise ValueError(f"X has shape {X.shape}. Make each image one row: X.reshape(len(X), -1).")
-    return checks.no_dates(X)
+    return arguments.no_dates(X)

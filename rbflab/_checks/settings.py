@@ -4,54 +4,46 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.base import is_regressor
 from sklearn.utils import check_array
 
-from rbflab._numerics import checks
-from rbflab._numerics.limits import require_memory
+from rbflab._checks import arguments
+from rbflab._checks.memory import require_memory
 from rbflab._types import Array
 
 
-def check_readout(net: Any) -> None:
+def check_readout(readout: str, ridge: float | None, refine: int, are_round_bumps: bool) -> None:
     """The settings that a network has and a layer has not."""
-    checks.one_of("readout", getattr(net, "readout", "least_squares"), ["least_squares", "logistic"])
-    if net.ridge is not None:
-        checks.penalty("ridge", net.ridge)
-    checks.count("refine", net.refine, least=0)
-    if net.refine and (net.output != "bump" or (net.shape != "spherical" and net.sigma is None)):
+    arguments.one_of("readout", readout, ["least_squares", "logistic"])
+    if ridge is not None:
+        arguments.penalty("ridge", ridge)
+    arguments.count("refine", refine, least=0)
+    if refine and not are_round_bumps:
         raise ValueError(
             "refine trains spherical bumps. Use shape='spherical' and output='bump', or refine=0."
         )
 
 
-def check_layer(model: Any, X: Array, y: Array | None) -> None:
-    """The kernels' settings, but for given centres and sigma."""
-    checks.one_of("output", model.output, ["bump", "density", "log_density", "normalized"])
-    checks.one_of("shape", model.shape, checks.SHAPES)
-    for name in ["width", "shrink"]:
-        if (value := getattr(model, name)) is not None and not 0 < value < np.inf:
+def check_kernels(output: str, shape: str, width: float | None, shrink: float) -> None:
+    arguments.one_of("output", output, ["bump", "density", "log_density", "normalized"])
+    arguments.one_of("shape", shape, arguments.SHAPES)
+    for name, value in [("width", width), ("shrink", shrink)]:
+        if value is not None and not 0 < value < np.inf:
             raise ValueError(f"{name}={value!r} is out of range. Use a number above 0.")
-    if model.n_components is not None:
-        checks.count("n_components", model.n_components)
-    if not isinstance(model.centers, str):
-        return
-    if is_regressor(model):
-        checks.one_of(
-            "centers", model.centers, ["kmeans", "data"], " or an array: a regressor has no classes"
-        )
-    checks.one_of("centers", model.centers, ["kmeans", "per_class", "classes", "data"], " or an array")
-    if model.centers in ["per_class", "classes"] and y is None:
-        raise ValueError(f"centers={model.centers!r} needs the labels. Call fit(X, y).")
-    if model.centers in ["kmeans", "per_class"] and model.k is not None:
-        checks.enough_rows(X, model.k)
 
 
-def given_centers(model: Any, X: Array) -> Array | None:
-    """Return a copy (K, D) of the centres that were given, or None if the fit has to place them."""
-    (N, D), given = X.shape, model.centers
-    if isinstance(given, str):
-        if given != "data":
-            return None
+def check_placing(centers: str, k: int | None, X: Array, y: Array | None) -> None:
+    """The settings of centres that the fit has to place."""
+    arguments.one_of("centers", centers, ["kmeans", "per_class", "classes", "data"], " or an array")
+    if centers != "kmeans" and y is None:
+        raise ValueError(f"centers={centers!r} needs the labels. Call fit(X, y).")
+    if centers != "classes" and k is not None:
+        arguments.enough_rows(X, k)
+
+
+def given_centers(given: Any, k: int | None, shape: str, X: Array, columns: Array | None) -> Array:
+    """Return a copy (K, D) of the centres that were given, in the order of X's named columns."""
+    N, D = X.shape
+    if isinstance(given, str):  # "data"
         require_memory(N * N, f"A kernel on each of {N:,} rows", "Use centers='kmeans', or fewer rows.")
         given = X
     elif np.shape(given)[1:] != (D,):
@@ -60,39 +52,37 @@ def given_centers(model: Any, X: Array) -> Array | None:
             "for one column, centers[:, None]."
         )
     with config_context(assume_finite=False):
-        centers = check_array(checks.no_dates(given, "centers"), dtype=float, copy=True, input_name="centers")
-    if checks.column_names(given) is not None and hasattr(model, "feature_names_in_"):
-        centers = centers[:, _order("centers", given.columns, model.feature_names_in_, "the columns of X")]
-    if model.k not in (None, len(centers)):
-        raise ValueError(f"k={model.k!r}, but there are {len(centers)} centres. Leave k out.")
-    if model.shape != "spherical" and model.sigma is None:
+        centers = check_array(arguments.no_dates(given, "centers"), dtype=float, input_name="centers").copy()
+    if arguments.column_names(given) is not None and columns is not None:
+        centers = centers[:, _order("centers", given.columns, columns, "the columns of X")]
+    if k not in (None, len(centers)):
+        raise ValueError(f"k={k!r}, but there are {len(centers)} centres. Leave k out.")
+    if shape != "spherical":
         raise ValueError(
-            f"shape={model.shape!r} is estimated from clusters, and given centres have none. "
+            f"shape={shape!r} is estimated from clusters, and given centres have none. "
             "Use shape='spherical', or centers='kmeans'."
         )
     return centers
 
 
-def given_sigma(model: Any, K: int, y: Any) -> Array | None:
-    """Return the sigma that was given, one number or (K,), or None."""
-    if (given := model.sigma) is None:
-        return None
-    if hasattr(model.centers, "columns"):
-        given = _by_label("sigma", given, model.centers.index, "the rows of centers")
-    elif isinstance(model.centers, str) and model.centers == "classes":
-        given = _by_label("sigma", given, getattr(model, "classes_", np.unique(y)), "the classes")
+def given_sigma(given: Any, centers: Any, K: int | None, y: Any) -> Array:
+    """Return the sigma that was given, one number or (K,), in the order of the centres."""
+    if hasattr(centers, "columns"):
+        given = _by_label("sigma", given, centers.index, "the rows of centers")
+    elif isinstance(centers, str) and centers == "classes":
+        given = _by_label("sigma", given, np.unique(y), "the classes")
     sigma = np.asarray(given)
     if sigma.shape not in [(), (K,)]:
         raise ValueError(f"sigma has shape {sigma.shape}. Give one number, or one for each of {K} kernels.")
     if sigma.dtype.kind not in "iuf" or not np.all((sigma > 1e-150) & (sigma < 1e150)):
-        raise ValueError(f"sigma={model.sigma!r} is out of range. Use widths above 0, in X's units.")
+        raise ValueError(f"sigma={given!r} is out of range. Use widths above 0, in X's units.")
     return sigma.astype(float)
 
 
 def priors(given: Any, classes: Array, sizes: Array) -> Array:
     """Return P(class) (C,), from the setting and the classes' sizes."""
     if isinstance(given, str):
-        checks.one_of("priors", given, ["data"], ", None for equal priors, or an array")
+        arguments.one_of("priors", given, ["data"], ", None for equal priors, or an array")
         return sizes / sizes.sum()
     given = np.asarray(_by_label("priors", given, classes, "the classes"), dtype=float)
     if given.shape != sizes.shape or not (given > 0).all() or abs(given.sum() - 1) > 1e-3:
@@ -103,15 +93,8 @@ def priors(given: Any, classes: Array, sizes: Array) -> Array:
     return given / given.sum()
 
 
-def check_interpolation(net: Any, X: Array, Y: Array, centers: Array | None) -> None:
-    """With no ridge and a given centre for every row, no point may have two targets."""
-    if (
-        net.ridge != 0
-        or getattr(net, "readout", "") == "logistic"
-        or centers is None
-        or len(centers) < len(X)
-    ):
-        return
+def check_interpolation(X: Array, Y: Array) -> None:
+    """No point may have two targets."""
     _, first, same = np.unique(X, axis=0, return_index=True, return_inverse=True)
     twin = first[same.ravel()]
     if len(clashes := np.flatnonzero(np.any(Y[twin] != Y, axis=1))):

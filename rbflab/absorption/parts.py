@@ -6,16 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.base import is_classifier
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from rbflab._front import SCALERS, Steps, flat_steps, refusal, scaling_of, without_scalers
-from rbflab._numerics.round_off import activations, widened
 from rbflab._types import Array
+from rbflab.absorption.pipelines import SCALERS, Steps, flat_steps, refusal, scaling_of, without_scalers
 from rbflab.layer import GaussianLayer
 from rbflab.mlp import MLP, Layer, Scaling
 from rbflab.network import GaussianClassifier, RBFNetwork, RBFRegressor
@@ -153,67 +151,12 @@ def _pipeline(steps: Steps) -> Pipeline:
     return Pipeline(list(named.items()))
 
 
-def signals(model: Any, X: Any, in_float64: bool = False) -> dict[str, Array]:
-    """Return what absorbing must not change, each (N, columns). Answers come from the model's own methods."""
-    parts = take_apart(model)
-    if in_float64:  # scikit-learn computes in the float type of X, and an MLP in that of its weights
-        X = widened(X) if parts.front else X.astype(np.float64) if hasattr(X, "astype") else X
-        model = model.astype(np.float64) if isinstance(model, MLP) else model
-    rows = parts.numbers(X)
-
-    def ask(method: str) -> Array:
-        return np.reshape(getattr(model, method)(deepcopy(X)), (len(rows), -1))  # a scaler may overwrite X
-
-    found = {}
-    if parts.kernels is not None:
-        found["H"] = rows = activations(parts.kernels, _scaled(rows, parts.kernel_inputs))
-    if isinstance(model, MLP):
-        inside = model.signals(X)
-    else:
-        inside = MLP(parts.layers).astype(np.float64).signals(_scaled(rows, parts.inputs))
-    depth = len(parts.layers)
-    found |= {f"{letter}{i}": inside[f"{letter}{i}"] for i in range(1, depth) for letter in "uz"}
-
-    if not isinstance(parts.core, MLP) and is_classifier(parts.core):
-        if hasattr(model, "decision_function"):
-            found["scores"] = ask("decision_function")
-        else:
-            found |= {"proba": ask("predict_proba"), "scores": inside[f"u{depth}"]}
-        return found | {"labels": ask("predict").astype(object)}
-    if not (linear := parts.layers[-1].uses("identity")).all():  # a decision hides errors that its u shows
-        found[f"u{depth}"] = np.where(linear, 0, inside[f"u{depth}"])
-    return found | {"Y": ask("predict")}
-
-
-def check_shapes(w: Any, b: Any, mu: Any, sigma: Any, each: str) -> tuple[Array, Array, Array, Array]:
-    """Return a layer and its scaling as arrays, with a mu and a sigma for each "input" or each "output"."""
-    w, mu, sigma = np.atleast_1d(w), np.asarray(mu), np.asarray(sigma)
-    b = np.zeros((), w.dtype) if b is None else np.asarray(b)
-    units, inputs = np.atleast_2d(w).shape[-2:]
-    n = inputs if each == "input" else units
-    if w.ndim > 2 or b.shape not in [(), (units,)] or {mu.shape, sigma.shape} - {(), (1,), (n,)}:
-        raise ValueError(
-            f"The shapes do not fit: w {w.shape}, b {b.shape}, mu {mu.shape}, sigma {sigma.shape}. w must be "
-            f"(units, inputs), with a b for each unit, and a mu and a sigma for each {each} or one for all. "
-            "Keras and scikit-learn's MLP store the transpose, (inputs, units): for theirs, pass w.T."
-        )
-    if each == "input" and not sigma.all():
-        raise ValueError("Cannot divide by a sigma of 0. Give a constant column sigma = 1.")
-    return w, b, np.broadcast_to(mu, n), np.broadcast_to(sigma, n)
-
-
 def _run(steps: Sequence[tuple[str, Any]], X: Any) -> Array:
     """Return what the steps make of X, as an array in float64."""
     X = deepcopy(X) if steps else X  # a step may overwrite X
     for _, step in steps:
         X = step.transform(X)
     return check_array(X.toarray() if issparse(X) else X, dtype=np.float64, input_name="X")
-
-
-def _scaled(X: Array, scalings: list[Scaling]) -> Array:
-    for scaling in scalings:
-        X = scaling.scale(X)
-    return X
 
 
 def _layers_of(core: Any, name: str) -> list[Layer]:

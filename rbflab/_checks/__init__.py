@@ -1,0 +1,1 @@
+"""What refuses bad input, and what warns. Nothing here changes an answer."""
