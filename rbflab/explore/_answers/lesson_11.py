@@ -1,7 +1,6 @@
 """Lesson 11's exercises."""
 
 import numpy as np
-from scipy.special import softmax
 
 from rbflab._types import Array
 from rbflab.explore._mechanism.exercises import Exercise
@@ -12,11 +11,16 @@ def error_bar(H: Array, h: Array, lam: float, a: float) -> float:
 
 
 def attention(q: Array, keys: Array, values: Array) -> Array:
-    return softmax(keys @ q / np.sqrt(len(q))) @ values
+    return _softmax(keys @ q / np.sqrt(len(q))) @ values
 
 
 def ridge_many_kernels(H: Array, y: Array, lam: float) -> Array:
     return H.T @ _solve(H @ H.T, y, lam)
+
+
+def _softmax(scores: Array) -> Array:
+    h = np.exp(scores - scores.max())
+    return h / h.sum()
 
 
 def _solve(A: Array, b: Array, lam: float) -> Array:
@@ -29,6 +33,11 @@ def _known(H: Array, h: Array, lam: float) -> float:
 
 def _bar(variance: float) -> float:
     return float(2 * np.sqrt(variance))
+
+
+def _unnormalised(q: Array, keys: Array, values: Array) -> Array:
+    scores = keys @ q / np.sqrt(len(q))
+    return np.exp(scores - scores.max()) @ values
 
 
 def _overflowing(q: Array, keys: Array, values: Array) -> Array:
@@ -77,17 +86,18 @@ EXERCISES = [
             (np.array([40.0, 1]), np.array([[40.0, 0], [40, 1]]), np.array([[1.0, 2], [3, -1]])),
         ],
         {
-            "Divide the scores by the square root of D.": lambda q, keys, values: softmax(keys @ q) @ values,
+            "Divide the scores by the square root of D.": lambda q, keys, values: _softmax(keys @ q) @ values,
             "Divide the scores by the square root of D, not by D.": lambda q, keys, values: (
-                softmax(keys @ q / len(q)) @ values
+                _softmax(keys @ q / len(q)) @ values
             ),
             "D is the number of entries in q, not the number of keys.": lambda q, keys, values: (
-                softmax(keys @ q / np.sqrt(len(keys))) @ values
+                _softmax(keys @ q / np.sqrt(len(keys))) @ values
             ),
-            "Turn the scores into weights with softmax.": lambda q, keys, values: (
+            "Turn the scores into weights with the softmax formula.": lambda q, keys, values: (
                 keys @ q / np.sqrt(len(q)) @ values
             ),
-            "np.exp overflows. Subtract the largest score first, or use softmax.": _overflowing,
+            "Divide the exponentials by their sum.": _unnormalised,
+            "np.exp overflows. Subtract the largest score from every score first.": _overflowing,
         },
     ),
     Exercise(

@@ -25,6 +25,11 @@ def unshifted(q, keys, values):
     return weights @ values / weights.sum()
 
 
+def undivided(q, keys, values):
+    u = softmax(keys @ q / len(q) ** 0.5)
+    return u / u.max() @ values
+
+
 def stacked(H, y, lam):
     K = H.shape[1]
     return np.linalg.lstsq(np.vstack([H, lam**0.5 * np.eye(K)]), np.append(y, np.zeros(K)))[0]
@@ -33,6 +38,7 @@ def stacked(H, y, lam):
 RIGHT = [
     ("error_bar", lambda H, h, lam, a: 2 * conditional_variance(H, h, lam, a) ** 0.5),
     ("attention", by_loop),
+    ("attention", lambda q, keys, values: softmax(keys @ q / len(q) ** 0.5) @ values),
     ("ridge_many_kernels", stacked),
     ("ridge_many_kernels", lambda H, y, lam: Ridge(lam, fit_intercept=False).fit(H, y).coef_),
 ]
@@ -50,6 +56,7 @@ WRONG = [
     ("attention", lambda q, keys, values: softmax(q @ keys.T / q.size) @ values, "not by D"),
     ("attention", lambda q, keys, values: softmax(q @ keys.T / len(keys) ** 0.5) @ values, "number of keys"),
     ("attention", lambda q, keys, values: q @ keys.T @ values / q.size**0.5, "into weights"),
+    ("attention", undivided, "by their sum"),
     ("attention", unshifted, "overflows"),
     ("attention", lambda q, keys, values: values[np.argmax(keys @ q)], "input was"),
     ("attention", lambda q, keys, values: softmax(keys @ q) / q.size**0.5 @ values, "input was"),
