@@ -9,13 +9,21 @@ def by_counting(wins, losses):
     return sum(comb(n, k) for k in range(n + 1) if abs(2 * k - n) >= abs(wins - losses)) / 2**n
 
 
+def shifted_by_the_largest_of_all(a, s):
+    p = np.exp(a / s**2 - np.max(a / s**2))
+    return p / p.sum(axis=1, keepdims=True)
+
+
 RIGHT = [
+    ("soft_activations", lambda a, s: special.softmax(a / s**2, axis=1)),
     ("soft_activations", lambda a, s: np.exp(a / s / s - special.logsumexp(a / s / s, 1, keepdims=True))),
     ("half_width", lambda p, n: 1.96 * stats.binom.std(n, p) / n),
     ("luck", lambda w, m: stats.binomtest(w, w + m).pvalue),
     ("luck", by_counting),
 ]
 WRONG = [
+    ("soft_activations", shifted_by_the_largest_of_all, "own largest"),
+    ("soft_activations", lambda a, s: special.softmax(a / s**2, axis=0), "not each column"),
     ("soft_activations", lambda a, s: special.softmax(a / s, axis=1), "s squared"),
     ("soft_activations", lambda a, s: special.softmax(a / s**2), "axis=1"),
     ("soft_activations", lambda a, s: special.softmax(a * s**2, axis=1), "do not multiply"),
@@ -27,7 +35,7 @@ WRONG = [
     ("luck", lambda w, m: stats.binom.cdf(min(w, m), w + m, 0.5), "one direction"),
     ("luck", lambda w, m: 2 * stats.binom.cdf(min(w, m), w + m, 0.5), "above 1"),
     ("luck", lambda w, m: 2 * stats.binom.cdf(m, w + m, 0.5), ""),
-    ("luck", lambda w, m: min(1, 2 * stats.binom.pmf(w, w + m, 0.5)), "not pmf"),
+    ("luck", lambda w, m: min(1, 2 * stats.binom.pmf(w, w + m, 0.5)), "more uneven"),
     ("luck", lambda w, m: 2 * stats.binom.pmf(m, w + m, 0.5), ""),
-    ("luck", lambda w, m: min(1, 2 * stats.binom.sf(max(w, m), w + m, 0.5)), ""),
+    ("luck", lambda w, m: min(1, 2 * stats.binom.sf(max(w, m), w + m, 0.5)), "range(b + 1)"),
 ]
