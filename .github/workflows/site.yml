@@ -44,6 +44,6 @@ jobs:
         run: |
           git config user.name "github-actions[bot]"
           git config user.email "github-actions[bot]@users.noreply.github.com"
-          git add --all
+          git add --all --force # or a .gitignore made for Python leaves out downloads/
           git diff --cached --quiet || git commit --quiet --message "Publish the course"
           git push

@@ -15,20 +15,34 @@ from rbflab._course.outline import Outline
 from rbflab_teach.publish.course import GLOSSARY, Course
 from rbflab_teach.publish.lessons import tagged
 
-# --no-deps leaves Colab's own packages as they are: its front end depends on their versions.
 INSTALL = """\
-# Installs the course's package where it is missing, as on Colab. Anywhere else this does nothing.
-import importlib.util
+# Installs the course's package, if it is missing.
+import importlib.metadata
 import subprocess
 import sys
 
-if importlib.util.find_spec("rbflab") is None:
-    wheel = "{wheel}"
-    command = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", wheel]
-    pip = subprocess.run(command, capture_output=True, text=True)
+wheel = "{wheel}"
+installed = {{package.name: package.version for package in importlib.metadata.distributions()}}
+if "rbflab" in installed:
+    raise RuntimeError(
+        "This Python has PyPI's rbflab, an unrelated package whose name clashes with the course's. If you "
+        "do not need it, run %pip uninstall -y rbflab rbflab-course and restart the kernel."
+    )
+if "rbflab-course" not in installed:
+    on_colab = "google.colab" in sys.modules  # it has all the rest, in versions that must not change
+    options = ["--no-deps", "--no-index"] if on_colab else []
+    print("Installing the course...", flush=True)
+    pip = subprocess.run([sys.executable, "-m", "pip", "install", *options, wheel], capture_output=True)
     if pip.returncode != 0:
-        raise RuntimeError(f"Could not install {{wheel}}. Is the course's site online?\\n{{pip.stderr}}")
-    importlib.invalidate_caches()"""
+        raise RuntimeError(
+            f"Could not install {{wheel}}. Is the course's site online? Its page 'Notebooks and homework' "
+            f"has another way to install. pip said:\\n{{pip.stderr.decode(errors='replace')}}"
+        )
+    importlib.invalidate_caches()
+    print("Done." if on_colab else "Done. Now save, reload this page, restart the kernel and run all cells.")
+elif installed["rbflab-course"] != "{version}":
+    print("This notebook is for release {version} of the course, and another is installed.")
+    print(f"If a cell fails, run %pip install {{wheel}} and restart the kernel.")"""
 
 
 def write(checkout: Path, course: Course, folder: Path, url: str | None) -> str:
@@ -41,7 +55,8 @@ def write(checkout: Path, course: Course, folder: Path, url: str | None) -> str:
         notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "site-only")]
         _point_links(notebook, name, course, url)
         if source:
-            install = INSTALL.format(wheel=f"{source.rstrip('/')}/{folder.name}/{wheel}")
+            address = f"{source.rstrip('/')}/{folder.name}/{wheel}"
+            install = INSTALL.format(wheel=address, version=wheel.split("-")[1])
             notebook.cells.insert(0, nbformat.v4.new_code_cell(install, id="install"))
     _save(notebooks, course, folder)
     return wheel

@@ -1,7 +1,7 @@
 """Put a built site in a folder that may hold the user's own files.
 
 A record in the folder lists each file that we wrote, with its checksum. Only a file that still matches the
-record is ever replaced or deleted.
+record is ever replaced or deleted. Line ends do not count, since Git may change them in a clone.
 """
 
 import hashlib
@@ -21,7 +21,7 @@ def check(out: Path, names: Iterable[str]) -> None:
     published = _recorded(out)
     in_the_way = set()
     for name in names:
-        if (out / name).is_symlink() or ((out / name).exists() and _entry(out, name) not in published):
+        if (out / name).is_symlink() or ((out / name).exists() and not _is_listed(out, name, published)):
             in_the_way.add(name)
         for parent in Path(name).parents[:-1]:
             if (out / parent).is_file() or (out / parent).is_symlink():
@@ -36,8 +36,8 @@ def check(out: Path, names: Iterable[str]) -> None:
 
 def add(out: Path, site: Path) -> set[str]:
     """Copy the site, or a part of it, to `out`. Return the record's entries for those files."""
-    entries = {name: _entry(site, name) for name in _files(site)}
-    changed = [name for name in entries if _entry(out, name) != entries[name]]
+    entries = {name: _entry(_content(site, name), name) for name in _files(site)}
+    changed = [name for name in entries if not _is_listed(out, name, {entries[name]})]
     check(out, changed)
     _record(out, _recorded(out) | set(entries.values()))  # first, so that an interrupted run can be repeated
     for name in changed:
@@ -51,7 +51,7 @@ def update(out: Path, site: Path) -> None:
     old, new, names = _recorded(out), add(out, site), _files(site)
     stale = {entry.partition("  ")[2] for entry in old} - set(names)
     for name in stale.intersection(_files(out)):
-        if _entry(out, name) in old:
+        if _is_listed(out, name, old):
             (out / name).unlink()
             with suppress(OSError):  # not empty
                 (out / name).parent.rmdir()
@@ -60,16 +60,29 @@ def update(out: Path, site: Path) -> None:
 
 def untouched(out: Path, names: Iterable[str]) -> bool:
     """Are all these files as an earlier run wrote them?"""
-    return {_entry(out, name) for name in names} <= _recorded(out)
+    published = _recorded(out)
+    return all(_is_listed(out, name, published) for name in names)
 
 
 def _files(root: Path) -> list[str]:
     return [path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()]
 
 
-def _entry(root: Path, name: str) -> str:
-    path = root / name
-    return f"{hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else 'no file'}  {name}"
+def _content(root: Path, name: str) -> bytes:
+    return (root / name).read_bytes().replace(b"\r\n", b"\n")
+
+
+def _entry(content: bytes, name: str) -> str:
+    return f"{hashlib.sha256(content).hexdigest()}  {name}"
+
+
+def _is_listed(root: Path, name: str, entries: set[str]) -> bool:
+    """Records up to release 1.2.0 list a file with the line ends that it had, which on Windows are CRLF."""
+    if not (root / name).is_file():
+        return False
+    content = _content(root, name)
+    forms = content, content.replace(b"\n", b"\r\n"), (root / name).read_bytes()
+    return any(_entry(form, name) in entries for form in forms)
 
 
 def _recorded(out: Path) -> set[str]:

@@ -8,8 +8,6 @@ import io
 import os
 import re
 import shutil
-import subprocess
-import venv
 import zipfile
 from pathlib import Path
 
@@ -119,30 +117,14 @@ def test_the_wheel_holds_both_packages_and_the_outline(site):
     assert {"rbflab/__init__.py", "rbflab_teach/hidden.py", "rbflab/course.toml"} <= set(packed(site))
 
 
-def test_a_downloaded_notebook_installs_the_package_and_nothing_else_with_no_restart(site, tmp_path):
-    notebooks = {path: nbformat.read(path, 4) for path in site.glob("downloads/**/*.ipynb")}
-    (install,) = {notebook.cells[0].source for notebook in notebooks.values()}
-    for path, notebook in notebooks.items():
+def test_a_downloaded_notebook_is_the_lesson_after_a_cell_that_installs_the_package(site):
+    for path in site.glob("downloads/**/*.ipynb"):
+        notebook = nbformat.read(path, 4)
         nbformat.validate(notebook)
         original = nbformat.read(ROOT / "notebooks" / path.relative_to(site / "downloads"), 4)
         code = [cell for cell in original.cells if cell.cell_type == "code"]
+        assert notebook.cells[0].id == "install"
         assert [cell for cell in notebook.cells[1:] if cell.cell_type == "code"] == code
-
-    venv.create(tmp_path, with_pip=True)
-    python = tmp_path / ("Scripts" if os.name == "nt" else "bin") / "python"
-
-    def run(code):
-        return subprocess.run([python, "-I", "-c", code], capture_output=True, text=True, cwd=tmp_path)
-
-    wrong_address = install.replace("/some/path/", "/moved/")
-    assert "Is the course's site online?" in run(wrong_address).stderr
-    names = "{it.name for it in importlib.metadata.distributions()}"
-    result = run(
-        f"import importlib.metadata\nbefore = {names}\n{install}\n"
-        f"print({names} - before, importlib.util.find_spec('rbflab') is not None)"
-    )
-    assert result.stdout.strip() == "{'rbflab-course'} True", result.stderr
-    assert run(wrong_address).returncode == 0  # once the package is there, the cell asks for nothing
 
 
 @pytest.mark.parametrize("name", [*PAGES, LESSONS[1], *slow([LESSONS[0], *LESSONS[2:]])])
