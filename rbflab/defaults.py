@@ -1,6 +1,6 @@
 """The modelling choices that a fit makes when you leave a setting out.
 
-A regressor goes further: selection.py tries other widths, and chooses its ridge.
+These are rules. The settings that no rule suits on every table are searched for, in selection.py.
 """
 
 import numpy as np
@@ -8,9 +8,6 @@ from sklearn.neighbors import NearestNeighbors
 
 from rbflab._checks.arguments import count_distinct
 from rbflab._types import Array
-
-# A classifier's ridge. Cross-entropy needs more: it would grow W until every answer looked certain.
-RIDGES = {"least_squares": 1e-5, "logistic": 1e-2}
 
 
 def default_width(M: Array) -> float:

@@ -46,6 +46,11 @@ class Kernels:
         require_memory(3 * D**2, f"A covariance of {D:,} columns", "Project onto fewer columns first.")
         return np.linalg.inv(self._inverses[k])
 
+    @property
+    def aspect(self) -> Array:
+        """How wide the first kernel is along each column (D,), beside its width along the first one."""
+        return np.sqrt(self._inverses.p[0, 0] / self._inverses.p[0])
+
     def rescaled(self, mu: Array, sigma: Array) -> "Kernels":
         """Return the same kernels for X = mu + S x, with S = diag(sigma): each Sigma becomes S Sigma S."""
         centers = mu + sigma * self.centers

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from rbflab._checks import arguments, inputs, settings
@@ -18,7 +19,7 @@ from rbflab.gaussian import Kernels, estimate_kernels, spheres
 
 
 @dataclass(eq=False, repr=False)
-class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class GaussianLayer(inputs.TakesSparse, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """K Gaussian kernels, as a scikit-learn transformer.
 
     k             the number of kernels; None takes min(1000, 4 sqrt(N))
@@ -32,6 +33,8 @@ class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     output        "bump", "density", "log_density", or "normalized" so that each row of H sums to 1
     n_components  work in this many principal components, if X has more columns and you gave neither
                   centres nor sigma; None keeps X as it is
+    standardize   fit to standardised columns, and absorb that scaling, so that the layer takes raw X.
+                  sigma and reg then count in standard deviations, and each sphere becomes an ellipse
 
     rbflab/defaults.py holds the rule for each setting that you leave out.
     """
@@ -46,12 +49,19 @@ class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     width: float | None = None
     output: str = "bump"
     n_components: int | None = 50
+    standardize: bool = False
     random_state: int | None = 0
 
     def fit(self, X: Array, y: Array | None = None) -> Self:
-        """Project, place the centres, estimate the shapes, and set the width."""
+        """Scale, project, place the centres, estimate the shapes, set the width, and absorb the scaling."""
         X = inputs.rows(self, X, fitting=True)
         plan = self.planned(X, y, getattr(self, "feature_names_in_", None))
+
+        if self.standardize:
+            scaler = StandardScaler().fit(X)
+            X = (X - scaler.mean_) / scaler.scale_
+            if not plan.places_centers:
+                plan.centers = (plan.centers - scaler.mean_) / scaler.scale_
 
         self.mean_ = self.projection_ = None
         if plan.n_components:
@@ -64,6 +74,8 @@ class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.width_ = plan.width or 1.0  # given centres are already as wide as their spacing asks
         if plan.width is None and plan.places_centers:
             self.width_ = default_width(self.kernels_.mahalanobis(sample))
+        if self.standardize:
+            self.absorb_scaling(scaler.mean_, scaler.scale_)
         return self
 
     def transform(self, X: Array) -> Array:
@@ -86,6 +98,14 @@ class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """Return X as the kernels see it: in its principal components, if the layer has any."""
         return X if self.projection_ is None else (X - self.mean_) @ self.projection_
 
+    def absorb_scaling(self, mu: Array, sigma: Array) -> None:
+        """Rewrite a layer that was fitted to x so that it takes X = mu + S x, with S = diag(sigma)."""
+        if self.mean_ is None or self.projection_ is None:
+            self.kernels_ = self.kernels_.rescaled(mu, sigma)  # c -> mu + S c, and Sigma -> S Sigma S
+        else:  # the kernels see only (x - mean) P, which is (X - (mu + S mean)) inv(S) P
+            self.mean_ = mu + sigma * self.mean_
+            self.projection_ = self.projection_ / sigma[:, None]
+
     @property
     def sigma_(self) -> Array:
         """Each kernel's width (K,). For a kernel that is no sphere, the geometric mean over its axes."""
@@ -98,7 +118,7 @@ class GaussianLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def planned(self, X: Array, y: Any, columns: Array | None, for_amounts: bool = False) -> "GaussianLayer":
         """Check the settings against X and its columns' names. Return a layer that has them spelt out."""
-        settings.check_kernels(self.output, self.shape, self.width, self.shrink)
+        settings.check_kernels(self.output, self.shape, self.width, self.shrink, self.standardize)
         plan = replace(self)
         if self.places_centers:
             settings.check_placing(str(self.centers), self.k, X, y)

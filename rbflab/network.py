@@ -1,7 +1,7 @@
 """RBF networks: a GaussianLayer, then the readout f = H W + w0."""
 
-from dataclasses import KW_ONLY, dataclass, fields
-from typing import Self
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -12,14 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from rbflab._checks import arguments, diagnosis, inputs, memory, settings
 from rbflab._numerics.limits import by_rows, needs_blocks
 from rbflab._types import Array
-from rbflab.defaults import RIDGES
 from rbflab.layer import GaussianLayer
 from rbflab.readout import least_squares, least_squares_in_blocks, logistic
-from rbflab.selection import choose_width_and_ridge
+from rbflab.selection import SHRINKS, choose_width_and_ridge, scalings, search
 from rbflab.training import refine
 
 
-class _Network(BaseEstimator):
+class _Network(inputs.TakesSparse, BaseEstimator):
     """What the three models share: the forward pass."""
 
     layer_: GaussianLayer
@@ -38,6 +37,16 @@ class _Network(BaseEstimator):
         with inputs.already_checked():
             return by_rows(self._forward, X, len(self.W_), "activations")
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Open a pickle. A model from before release 2.0.0 gets the settings that it was fitted with."""
+        if "standardize" not in state:
+            state["standardize"] = False
+            if isinstance(self, GaussianClassifier):
+                state.update(reg="rule" if state["reg"] is None else state["reg"], priors=state.get("priors"))
+            elif state.get("readout") == "least_squares" and state["ridge"] is None:
+                state["ridge"] = 1e-5
+        super().__setstate__(state)
+
 
 def _is_logistic(net: "RBFNetwork") -> bool:
     if net.readout != "logistic":
@@ -47,7 +56,11 @@ def _is_logistic(net: "RBFNetwork") -> bool:
 
 @dataclass(eq=False, repr=False)
 class RBFNetwork(ClassifierMixin, _Network):
-    """An RBF network, as a scikit-learn classifier. Fitting sets layer_, W_ (K, C), w0_ (C,) and ridge_."""
+    """An RBF network, as a scikit-learn classifier. Fitting sets layer_, W_ (K, C) and w0_ (C,).
+
+    It chooses standardize, n_components and ridge from the training rows, unless you give them
+    (selection.py). Its choices are in standardize_, n_components_ and ridge_.
+    """
 
     # The kernels. `GaussianLayer?` says more about each setting, and defaults.py holds the rules.
     k: int | None = None  # how many; None takes min(1000, 4 sqrt(N))
@@ -59,13 +72,15 @@ class RBFNetwork(ClassifierMixin, _Network):
     shrink: float = 1.0
     width: float | None = None  # stretches every kernel; None takes default_width, sqrt(mean(M) / 2)
     output: str = "bump"  # or "density", "log_density", "normalized"
-    n_components: int | None = 50  # principal components to work in
+    n_components: int | str | None = "auto"  # principal components to work in; "auto" tries 50, and None
+    standardize: bool | None = None  # None tries both. Either way, the fitted network takes raw X
     random_state: int | None = 0
 
     # The readout.
     readout: str = "least_squares"  # or "logistic"
-    ridge: float | None = None  # the penalty on |W|^2; None takes 1e-5, or 0.01 for "logistic"
+    ridge: float | None = None  # the penalty on |W|^2; None chooses one, but takes 0.01 for "logistic"
     bias: bool = True  # whether to fit w0
+    class_weight: str | dict[Any, float] | None = None  # how much each class counts, or "balanced"
     refine: int = 0  # steps of L-BFGS on the centres, the widths and W together
     warn: bool = True  # whether to warn about a poor fit, such as kernels that do not fire
 
@@ -73,20 +88,25 @@ class RBFNetwork(ClassifierMixin, _Network):
         """Check, place the kernels, solve for W with the kernels held still, and refine both if asked."""
         X, y, self.classes_ = inputs.classes(self, X, y, self.warn)
         Y = y[:, None] == np.arange(len(self.classes_))  # one-hot targets
-        layer = _check(self, X, Y, self.classes_[y], self.readout)
+        layers = _check(self, X, Y, self.classes_[y], self.readout)
+        weights = settings.class_weights(self.class_weight, self.classes_, self.classes_[y])
 
         with inputs.already_checked():
+            if self.readout == "logistic":  # least squares, which is far quicker, judges its layers
+                layer = search(layers, X, Y, None, self.bias, weights)[0] if len(layers) > 1 else layers[0]
+                ridge = 0.01 if self.ridge is None else self.ridge
+            else:
+                layer, ridge = search(layers, X, Y, self.ridge, self.bias, weights)
+            self.standardize_, self.n_components_, self.ridge_ = layer.standardize, layer.n_components, ridge
             self.layer_ = layer.fit(X, y)
-            self.ridge_ = RIDGES[self.readout] if self.ridge is None else self.ridge
-            self.W_, self.w0_ = _solve(self.layer_, X, Y, self.readout, self.bias, self.ridge_)
+
+            self.W_, self.w0_ = _solve(layer, X, Y, self.readout, self.bias, ridge, weights)
             if self.refine:
                 self.W_, self.w0_ = refine(
-                    self.layer_, self.W_, self.w0_, X, Y, self.readout, self.bias, self.ridge_, self.refine
+                    layer, self.W_, self.w0_, X, Y, self.readout, self.bias, ridge, self.refine, weights
                 )
             if self.warn:
-                diagnosis.warn(
-                    _fault(self, X, Y, self.readout) or diagnosis.lossy_projection(X, layer.projection_)
-                )
+                diagnosis.warn(_fault(self, X, Y, self.readout))
         return self
 
     def predict(self, X: Array) -> Array:
@@ -110,8 +130,8 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, _Network):
     """RBFNetwork's twin for amounts, y (N,) or (N, C). Fitting sets layer_, W_ (K, C), w0_ and ridge_.
 
     The settings are those that `RBFNetwork??` explains, but k=None takes min(1000, 10 sqrt(N)), and there
-    is no PCA unless you ask. If you leave out the width or the ridge, choose_width_and_ridge finds it by
-    cross-validation.
+    is no PCA unless you ask. It chooses standardize, width and ridge, unless you give them: its choices are
+    in standardize_, layer_.width_ and ridge_.
     centers="data" with ridge=0 interpolates: the curve passes through every training point.
     """
 
@@ -125,6 +145,7 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, _Network):
     width: float | None = None
     output: str = "bump"
     n_components: int | None = None
+    standardize: bool | None = None
     random_state: int | None = 0
     ridge: float | None = None
     bias: bool = True
@@ -135,10 +156,11 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, _Network):
         """Check, place the kernels, solve for W with the kernels held still, and refine both if asked."""
         X, y = inputs.amounts(self, X, y)
         Y, self._target_shape = y.reshape(len(X), -1), y.shape[1:]
-        layer = _check(self, X, Y, None, "least_squares")
+        layers = _check(self, X, Y, None, "least_squares")
 
         with inputs.already_checked():
-            self.layer_ = layer.fit(X)
+            layer = search(layers, X, Y, self.ridge, self.bias)[0] if len(layers) > 1 else layers[0]
+            self.layer_, self.standardize_ = layer.fit(X), layer.standardize
             self.layer_.width_, self.ridge_ = choose_width_and_ridge(self.layer_, X, Y, self.bias, self.ridge)
             self.W_, self.w0_ = _solve(self.layer_, X, Y, "least_squares", self.bias, self.ridge_)
             if self.refine:
@@ -158,14 +180,16 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, _Network):
 class GaussianClassifier(ClassifierMixin, _Network):
     """One Gaussian per class, and the most probable class wins (QDA): an RBF network with K = C and W = I.
 
-    reg     added to each covariance as reg * I. None takes a typical column's variance times D / 1000:
-            the more dimensions there are, the less a sample covariance can be trusted
-    priors  P(class): None for equal ones, "data" for the fractions in y, an array in the classes' sorted
-            order, or a Series or dict labelled by class
+    reg          added to each covariance as reg * I. None chooses it, as reg_. "rule" takes a typical
+                 column's variance times D / 1000: the more dimensions, the less a covariance can be trusted
+    priors       P(class): "data" for the fractions in y, None for equal ones, an array in the classes'
+                 sorted order, or a Series or dict labelled by class
+    standardize  whether reg counts in standard deviations. None chooses, as standardize_, if reg is None
     """
 
-    reg: float | None = None
-    priors: str | Array | None = None
+    reg: float | str | None = None
+    priors: str | Array | None = "data"
+    standardize: bool | None = None
 
     def fit(self, X: Array, y: Array) -> Self:
         """Estimate each class's mean and covariance. Then f_j = log N(x; c_j, Sigma_j) + log P(j)."""
@@ -174,17 +198,23 @@ class GaussianClassifier(ClassifierMixin, _Network):
         self.w0_ = np.zeros(C)
         if self.priors is not None:
             self.w0_ = np.log(settings.priors(self.priors, self.classes_, np.bincount(y)))
+        reg: Any = None if self.reg == "rule" else self.reg
         layer = GaussianLayer(
             centers="classes",
             shape="full",
-            reg=self.reg,
+            reg=reg,
             shrink=D / 1000,
             width=1.0,
             output="log_density",  # the log changes no winner, and cannot overflow
             n_components=None,
-        )
+            standardize=self.standardize or False,
+        ).planned(X, y, None)
         with inputs.already_checked():
+            if self.reg is None:
+                layers = [replace(a, shrink=s) for a in scalings(layer, X, self.standardize) for s in SHRINKS]
+                layer, _ = search(layers, X, y[:, None] == np.arange(C), ridge=0, bayes=True)
             self.layer_, self.W_ = layer.fit(X, y), np.eye(C)
+        self.standardize_, self.reg_ = layer.standardize, layer.reg_
         return self
 
     # From here on, it is an RBF network like any other.
@@ -198,15 +228,18 @@ class GaussianClassifier(ClassifierMixin, _Network):
 
 def _check(
     net: RBFNetwork | RBFRegressor, X: Array, Y: Array, y: Array | None, readout: str
-) -> GaussianLayer:
-    """Refuse a network that cannot be fitted to X. Return its layer, planned but not yet fitted."""
+) -> list[GaussianLayer]:
+    """Refuse a network that cannot be fitted to X. Return the layers that it may choose from, unfitted."""
     are_round_bumps = net.output == "bump" and (net.shape == "spherical" or net.sigma is not None)
     settings.check_readout(readout, net.ridge, net.refine, are_round_bumps)
     if y is None and isinstance(net.centers, str):
         arguments.one_of(
             "centers", net.centers, ["kmeans", "data"], " or an array: a regressor has no classes"
         )
-    layer = GaussianLayer(**{field.name: getattr(net, field.name) for field in fields(GaussianLayer)})
+    given = {field.name: getattr(net, field.name) for field in fields(GaussianLayer)}
+    is_auto = y is not None and net.n_components == "auto"
+    given |= {"standardize": net.standardize or False, "n_components": 50 if is_auto else net.n_components}
+    layer = GaussianLayer(**given)
     layer = layer.planned(X, y, getattr(net, "feature_names_in_", None), for_amounts=y is None)
 
     N, K, D = len(X), layer.k or 1, layer.n_components or X.shape[1]
@@ -215,19 +248,29 @@ def _check(
         memory.require_memory(35.0 * K * D, f"Refining {K:,} kernels", "Use fewer, or refine=0.")
     if readout == "least_squares" and net.ridge == 0 and not layer.places_centers and K >= N:
         settings.check_interpolation(X, Y)
-    return layer
+
+    layers = scalings(layer, X, net.standardize)
+    if is_auto and layer.n_components:
+        layers += [replace(projected, n_components=None) for projected in layers]
+    return layers
 
 
 def _solve(
-    layer: GaussianLayer, X: Array, Y: Array, readout: str, bias: bool, ridge: float
+    layer: GaussianLayer,
+    X: Array,
+    Y: Array,
+    readout: str,
+    bias: bool,
+    ridge: float,
+    weights: Array | None = None,
 ) -> tuple[Array, Array]:
     """Return W and w0, with the kernels held still."""
     K = len(layer.sigma_)
     if readout == "logistic":
-        return logistic(layer.transform(X), Y, bias, ridge)
+        return logistic(layer.transform(X), Y, bias, ridge, weights)
     if ridge > 0 and needs_blocks(X, K):
-        return least_squares_in_blocks(layer.transform, X, Y, K, bias, ridge)
-    return least_squares(layer.transform(X), Y, bias, ridge)
+        return least_squares_in_blocks(layer.transform, X, Y, K, bias, ridge, weights)
+    return least_squares(layer.transform(X), Y, bias, ridge, weights)
 
 
 def _fault(net: RBFNetwork | RBFRegressor, X: Array, Y: Array, readout: str) -> str:

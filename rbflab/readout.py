@@ -1,6 +1,7 @@
 """The readout f = H W + w0, and ways to find it.
 
 Each takes H (N, K) and targets Y (N, C), and returns W (K, C) and w0 (C,). Without the bias, w0 is zero.
+With class_weights (C,) and a one-hot Y, each row's error counts as many times as its class's weight.
 """
 
 from collections.abc import Callable
@@ -24,13 +25,18 @@ def normal_equations(H: Array, Y: Array, bias: bool = True) -> tuple[Array, Arra
     return _split(W, bias)
 
 
-def least_squares(H: Array, Y: Array, bias: bool = True, ridge: float = 0.0) -> tuple[Array, Array]:
+def least_squares(
+    H: Array, Y: Array, bias: bool = True, ridge: float = 0.0, class_weights: Array | None = None
+) -> tuple[Array, Array]:
     """Minimise |H W + w0 - Y|^2 + ridge |W|^2.
 
     With a ridge, solve (H'H + ridge I) W = H'Y. With none, W = pinv(H) Y, which needs no inverse of H'H.
     """
     H, Y = arguments.design(H, Y, ridge)
     H = _with_ones(H, bias)
+    if class_weights is not None:
+        root = np.sqrt(solvers.row_weights(Y, class_weights))
+        H, Y = root * H, root * Y
     if ridge > 0:
         ridge_I = np.diag(_penalty(H.shape[1], bias, ridge))  # ridge * I, but with 0 for the bias
         W = solvers.solve(H.T @ H + ridge_I, H.T @ Y)
@@ -40,14 +46,17 @@ def least_squares(H: Array, Y: Array, bias: bool = True, ridge: float = 0.0) -> 
     return _split(W, bias)
 
 
-def logistic(H: Array, Y: Array, bias: bool = True, ridge: float = 1e-2) -> tuple[Array, Array]:
+def logistic(
+    H: Array, Y: Array, bias: bool = True, ridge: float = 1e-2, class_weights: Array | None = None
+) -> tuple[Array, Array]:
     """Minimise the cross-entropy of softmax(H W + w0), plus ridge |W|^2 / 2, by up to 300 steps of L-BFGS."""
     H, Y = arguments.design(H, Y, ridge)
     H = _with_ones(H, bias)
     penalty = _penalty(H.shape[1], bias, ridge)[:, None]
+    weights = solvers.row_weights(Y, class_weights)
 
     def loss(W: Array) -> tuple[float, Array]:
-        E, dE_df = cross_entropy(H @ W, Y)
+        E, dE_df = cross_entropy(H @ W, Y, weights)
         dE_dW = (dE_df.T @ H).T
         return E + np.sum(penalty * W**2) / 2, dE_dW + penalty * W
 
@@ -55,22 +64,28 @@ def logistic(H: Array, Y: Array, bias: bool = True, ridge: float = 1e-2) -> tupl
     return _split(W, bias)
 
 
-def squared_error(f: Array, Y: Array) -> tuple[float, Array]:
+def squared_error(f: Array, Y: Array, weights: Array) -> tuple[float, Array]:
     """Return E and dE/df."""
-    return np.sum((f - Y) ** 2) / 2, f - Y
+    return np.sum(weights * (f - Y) ** 2) / 2, weights * (f - Y)
 
 
-def cross_entropy(f: Array, Y: Array) -> tuple[float, Array]:
+def cross_entropy(f: Array, Y: Array, weights: Array) -> tuple[float, Array]:
     """Return E and dE/df, for the probabilities p = softmax(f)."""
     log_p = log_softmax(f, axis=1)
-    return -np.sum(Y * log_p), np.exp(log_p) - Y
+    return -np.sum(weights * Y * log_p), weights * (np.exp(log_p) - Y)
 
 
 def least_squares_in_blocks(
-    activate: Callable[[Array], Array], X: Array, Y: Array, K: int, bias: bool, ridge: float
+    activate: Callable[[Array], Array],
+    X: Array,
+    Y: Array,
+    K: int,
+    bias: bool,
+    ridge: float,
+    class_weights: Array | None,
 ) -> tuple[Array, Array]:
     """least_squares with a ridge, for an H = activate(X) too large to hold: H'H and H'Y are sums."""
-    HH, HY = solvers.products(activate, X, Y, K, bias)
+    HH, HY = solvers.products(activate, X, Y, K, bias, class_weights)
     HH[np.diag_indices_from(HH)] += _penalty(len(HH), bias, ridge)
     return _split(solvers.solve(HH, HY), bias)
 

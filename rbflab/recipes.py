@@ -11,11 +11,20 @@ _RECIPES = {
     "naive": lambda: RBFNetwork(
         30, centers="kmeans", shape="full", reg=0.05, width=1.0, n_components=None, ridge=0.0, warn=False
     ),
-    "gaussian": lambda: GaussianClassifier(),
+    "gaussian": lambda: GaussianClassifier(reg="rule", priors=None),
     "pixels": lambda: RBFNetwork(
-        600, shape="full", shrink=0.3, width=2.0, output="normalized", n_components=60, ridge=0.1
+        600,
+        shape="full",
+        shrink=0.3,
+        width=2.0,
+        output="normalized",
+        n_components=60,
+        standardize=False,
+        ridge=0.1,
     ),
-    "strokes": lambda: make_pipeline(StrokeFeatures(), RBFNetwork(2000, n_components=120, ridge=1e-4)),
+    "strokes": lambda: make_pipeline(
+        StrokeFeatures(), RBFNetwork(2000, n_components=120, standardize=False, ridge=1e-4)
+    ),
 }
 
 
@@ -24,7 +33,7 @@ def recipe(name: str) -> Any:
 
     "naive"     30 k-means kernels, each only as wide as its cluster's density, and least squares with a bias.
                 It fails on MNIST, on purpose, so it has warn=False
-    "gaussian"  the Gaussian classifier
+    "gaussian"  the Gaussian classifier, with equal priors and no search
     "pixels"    an RBFNetwork tuned for MNIST that knows nothing of image geometry
     "strokes"   StrokeFeatures, then an RBFNetwork tuned for them
     """

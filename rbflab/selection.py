@@ -1,9 +1,12 @@
-"""How RBFRegressor chooses its width and its ridge: it scores each pair on rows that are held out."""
+"""How a model chooses the settings that you leave out: it scores each choice on rows that are held out."""
 
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
+from scipy.special import softmax
 
+from rbflab._checks.arguments import count_distinct
 from rbflab._checks.diagnosis import hardly_fire
 from rbflab._numerics import solvers
 from rbflab._numerics.limits import progress
@@ -12,14 +15,85 @@ from rbflab.defaults import default_width
 from rbflab.layer import GaussianLayer
 from rbflab.readout import least_squares, target_units
 
-_STRETCHES = 2.0 ** np.arange(2, -8, -1)  # the default width times 4, 2, 1, 1/2, ..., 1/128
 _RIDGES = np.logspace(3, -6, 19)  # 1,000 down to 0.000001
+SHRINKS = np.logspace(-3, 1, 9)  # the Gaussian classifier's reg, as a multiple of a typical variance
+_STRETCHES = 2.0 ** np.arange(2, -8, -1)  # the default width times 4, 2, 1, 1/2, ..., 1/128
+
+
+def scalings(layer: GaussianLayer, X: Array, standardize: bool | None) -> list[GaussianLayer]:
+    """Return the layer on standardised columns and on raw ones, or only as it is if there is no choice."""
+    if (
+        standardize is not None
+        or not layer.places_centers
+        or layer.sigma is not None
+        or layer.reg is not None
+    ):
+        return [layer]
+    sample = X[_sample(len(X), 2500)]
+    spreads = sample.std(axis=0)[np.ptp(sample, axis=0) > 0]
+    if np.all(spreads > 0.8 * spreads.max(initial=0)):  # standardising would hardly change a distance
+        return [layer]
+    return [replace(layer, standardize=True), layer]
+
+
+def search(
+    layers: list[GaussianLayer],
+    X: Array,
+    Y: Array,
+    ridge: float | None = None,
+    bias: bool = True,
+    class_weights: Array | None = None,
+    bayes: bool = False,
+) -> tuple[GaussianLayer, float]:
+    """Return the layer, still unfitted, and the ridge with the least error on rows that are held out.
+
+    Y (N, C) holds amounts, or one-hot classes as booleans. The readout is least squares, or Bayes' rule.
+    """
+    ridges = _RIDGES[_RIDGES <= 1] if ridge is None else np.array([ridge])
+    N, are_classes = len(X), Y.dtype == bool
+    if N < 10 or len(layers) * len(ridges) == 1:  # too few rows to judge by, or nothing to choose
+        return layers[0], float(ridges[-1])
+
+    rows = _sample(N, 2500)
+    if are_classes:  # in this order, each fold gets a fifth of each class
+        rows = rows[np.argsort(Y[rows].argmax(axis=1), kind="stable")]
+    X, Y = X[rows], Y[rows] if are_classes else Y[rows] / target_units(Y)
+    folds = _folds(len(rows), 500)
+
+    def errors_on(out: Array, layer: GaussianLayer) -> list[Array]:
+        """Fit a small copy of the layer to the rows that are not out. Return the errors (widths, ridges)."""
+        trial, errors = _small_copy(layer, X[~out], Y[~out]), []
+        if bayes:
+            return [_errors(_posteriors(trial.transform(X[out]), Y[~out].sum(axis=0)), Y[out])]
+        for width in [trial.width_] if are_classes or layer.width else trial.width_ * _STRETCHES[1::2]:
+            trial.width_ = width
+            H = trial.transform(X)
+            f = _answers(H[~out], Y[~out], H[out], bias, ridges, class_weights)
+            errors.append(_errors(f, Y[out], class_weights))
+        return errors
+
+    least, best, best_ridge = np.inf, layers[0], ridges[-1]
+    for layer in progress(layers, "choosing settings"):
+        try:
+            errors = np.mean([errors_on(out, layer) for out in folds], axis=0).min(axis=0)
+        except ValueError:  # this layer cannot be fitted. If none can, the real fit will say why
+            continue
+        error = errors.min()
+        error *= 1 if layer.standardize else 1.05  # raw columns must win by more than luck would give,
+        error *= 1 if layer.n_components else 1.03  # and so must the slower layer, with no projection
+        if error < least:
+            as_good = errors <= errors.min() + 1 / np.sum(folds)  # to within one mistake
+            least, best, best_ridge = error, layer, ridges[as_good].max()
+
+    if ridge is None and len(rows) < N:  # the whole table overfits less than its sample did
+        best_ridge = max(best_ridge * (len(rows) / N) ** 2, _least_ridge(N, best.k or 1))
+    return best, float(best_ridge)
 
 
 def choose_width_and_ridge(
     layer: GaussianLayer, X: Array, Y: Array, bias: bool = True, ridge: float | None = None
 ) -> tuple[float, float]:
-    """Return the width and the ridge with the least error for X (N, D) and Y (N, C), by cross-validation.
+    """Return a regressor's width and ridge: those with the least error for X (N, D) and Y (N, C).
 
     The layer is already fitted. A width, sigma or ridge that you gave is kept.
     """
@@ -27,8 +101,8 @@ def choose_width_and_ridge(
     if ridge is not None and not is_free:
         return layer.width_, ridge
 
-    usable = _RIDGES[1e-13 * len(X) * len(layer.sigma_) < _RIDGES]  # smaller ones are lost in round-off
-    rows = np.random.default_rng(0).permutation(len(X))[:5000]  # a large table chooses on a sample
+    usable = _RIDGES[_least_ridge(len(X), len(layer.sigma_)) < _RIDGES]
+    rows = _sample(len(X), 5000)
     X, Y = X[rows], Y[rows] / target_units(Y)
     X_far = _far_rows(X)
     widths = [layer.width_]
@@ -63,17 +137,56 @@ def _width_is_free(layer: GaussianLayer, ridge: float | None) -> bool:
     return layer.places_centers or (ridge is None and len(layer.sigma_) <= 1000)
 
 
+def _least_ridge(N: int, K: int) -> float:
+    """A smaller ridge is lost in the round-off of H'H."""
+    return 1e-13 * N * K
+
+
+def _sample(N: int, size: int) -> Array:
+    """A large table chooses on so many of its rows."""
+    return np.random.default_rng(0).permutation(N)[:size]
+
+
+def _folds(N: int, enough: int) -> list[Array]:
+    """Return a mask for each fifth of the rows, or for only as many as hold enough rows to judge by."""
+    fold = np.arange(N) % 5
+    return [fold == j for j in range(min(5, N)) if np.sum(fold < j) < enough]
+
+
+def _small_copy(layer: GaussianLayer, X: Array, Y: Array) -> GaussianLayer:
+    """Fit a copy of the layer that places up to 200 kernels, or one for each class."""
+    trial = replace(layer)
+    if layer.places_centers:
+        trial.k = count_distinct(X, min(layer.k or 200, max(200, Y.shape[1])))
+        trial.sigma = None if layer.sigma is None else float(np.mean(layer.sigma))
+    return trial.fit(X, Y.argmax(axis=1))
+
+
+def _posteriors(log_densities: Array, sizes: Array) -> Array:
+    """Bayes' rule: (1, rows, C), for classes of these sizes. A class with no rows has no kernel."""
+    p = np.zeros((1, len(log_densities), len(sizes)))
+    p[0][:, sizes > 0] = softmax(log_densities + np.log(sizes[sizes > 0]), axis=1)
+    return p
+
+
+def _errors(f: Array, Y: Array, class_weights: Array | None = None) -> Array:
+    """Return the mean squared error of each set of answers f (ridges, rows, C).
+
+    For classes, an answer beyond 0 or 1 is no error, and picking the wrong class costs 1 more.
+    """
+    if Y.dtype != bool:
+        return np.mean((f - Y) ** 2, axis=(1, 2))
+    errors = np.sum((f.clip(0, 1) - Y) ** 2, axis=2) + (f.argmax(axis=2) != Y.argmax(axis=1))
+    return np.mean(errors * solvers.row_weights(Y, class_weights).T, axis=1)
+
+
 def _validation_error(H: Array, Y: Array, bias: bool, ridges: Array) -> Array:
     """Hold out each fifth of the rows in turn, and return each ridge's mean squared error on them."""
     if len(H) == 1:
         return np.zeros(len(ridges))
-    fold, squares = np.arange(len(H)) % 5, []
-    for held_out in (fold == j for j in np.unique(fold)):
-        f = _answers(H[~held_out], Y[~held_out], H[held_out], bias, ridges)
-        squares.append((f - Y[held_out]) ** 2)
-        if len(squares) * held_out.sum() >= 1000:  # enough rows to judge by
-            break
-    return np.concatenate(squares, axis=1).mean(axis=(1, 2))
+    folds = _folds(len(H), 1000)
+    errors = [_errors(_answers(H[~out], Y[~out], H[out], bias, ridges), Y[out]) for out in folds]
+    return np.average(errors, axis=0, weights=np.sum(folds, axis=1))
 
 
 def _far_rows(X: Array) -> Array:
@@ -94,9 +207,11 @@ def _overshoot(H: Array, Y: Array, H_far: Array, bias: bool, ridges: Array) -> A
     return np.mean(beyond**2, axis=(1, 2)) / len(H)
 
 
-def _answers(H: Array, Y: Array, H_new: Array, bias: bool, ridges: Array) -> Array:
+def _answers(
+    H: Array, Y: Array, H_new: Array, bias: bool, ridges: Array, class_weights: Array | None = None
+) -> Array:
     """Fit the readout to H and Y with each ridge, and return its answers for H_new: (ridges, rows, C)."""
     if ridges.min() > 0:
-        return solvers.ridge_path(H, Y, H_new, bias, ridges)  # least_squares, for all the ridges at once
-    W, w0 = least_squares(H, Y, bias, ridge=0)
+        return solvers.ridge_path(H, Y, H_new, bias, ridges, class_weights)  # least_squares, for all at once
+    W, w0 = least_squares(H, Y, bias, 0, class_weights)
     return (H_new @ W + w0)[None]

@@ -53,7 +53,7 @@ def random_case(kind, seed, wild, dtype=np.float64):
     regressors = {
         "ridge": Ridge(),
         "regressor": MLPRegressor(**settings),
-        "rbf regressor": RBFRegressor(5, ridge=0.01),
+        "rbf regressor": RBFRegressor(5, ridge=0.01, standardize=False),
     }
     if kind in regressors:
         inner = make_pipeline(scaler(), regressors[kind])
@@ -63,12 +63,14 @@ def random_case(kind, seed, wild, dtype=np.float64):
     last = {
         "logistic": LogisticRegression(),
         "classifier": MLPClassifier(**settings),
-        "gaussian": GaussianClassifier(),
+        "gaussian": GaussianClassifier("rule", priors=None),
         "rbf": RBFNetwork(
             k=5,
             shape=str(rng.choice(["full", "diagonal", "spherical"])),
             output=str(rng.choice(["bump", "normalized", "density", "log_density"])),
             n_components=[None, 1][rng.integers(2)],
+            standardize=False,
+            ridge=1e-5,
             warn=False,
         ),
     }[kind]

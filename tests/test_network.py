@@ -68,9 +68,10 @@ def test_working_in_blocks_changes_nothing(shape, monkeypatch):
     np.testing.assert_allclose(net.layer_.transform(table), H, atol=1e-5)
 
 
-def test_gaussian_posteriors_worked_by_hand_ignore_class_sizes():
-    model = GaussianClassifier(reg=3).fit([[-1], [1], [-1], [1], [5]], [0, 0, 0, 0, 1])  # variances 4 and 3
-    densities = norm.pdf(2, [0, 5], np.sqrt([4, 3]))
+@pytest.mark.parametrize(("priors", "odds"), [(None, [1, 1]), (GaussianClassifier().priors, [4, 1])])
+def test_gaussian_posteriors_worked_by_hand(priors, odds):
+    model = GaussianClassifier(reg=3, priors=priors).fit([[-1], [1], [-1], [1], [5]], [0, 0, 0, 0, 1])
+    densities = norm.pdf(2, [0, 5], np.sqrt([4, 3])) * odds
     np.testing.assert_allclose(model.predict_proba([[2]]), [densities / densities.sum()], 1e-6)
 
 
@@ -83,7 +84,7 @@ def test_the_gaussian_classifier_agrees_with_qda():
 
 def test_the_gaussian_classifier_makes_the_published_489_errors():
     digits = load_mnist()
-    model = GaussianClassifier(reg=1000 / 255**2).fit(digits.X_train, digits.y_train)
+    model = GaussianClassifier(reg=1000 / 255**2, priors=None).fit(digits.X_train, digits.y_train)
     assert np.sum(model.predict(digits.X_test) != digits.y_test) == pytest.approx(489, abs=2)
 
 
@@ -93,7 +94,7 @@ def test_the_gaussian_classifier_is_an_rbf_network_with_ten_kernels_and_w_the_id
         10, centers="per_class", shape="full", reg=0.05, width=1, output="density", n_components=None
     )
     H = layer.fit(digits.X_train, digits.y_train).transform(digits.X_test)
-    model = GaussianClassifier(reg=0.05).fit(digits.X_train, digits.y_train)
+    model = GaussianClassifier(reg=0.05, priors=None).fit(digits.X_train, digits.y_train)
     np.testing.assert_array_equal(model.predict(digits.X_test), (H @ np.eye(10)).argmax(axis=1))
     np.testing.assert_allclose(model.predict_proba(digits.X_test), H / H.sum(axis=1)[:, None], atol=1e-3)
     np.testing.assert_array_equal(model.W_, np.eye(10))
@@ -297,11 +298,7 @@ def test_the_logistic_readouts_default_ridge_keeps_it_from_false_certainty():
     table, labels = load_breast_cancer(return_X_y=True)
     model = make_pipeline(StandardScaler(), RBFNetwork(readout="logistic"))
     assert log_loss(labels, cross_val_predict(model, table, labels, method="predict_proba")) < 0.12
-    assert (
-        RBFNetwork(3).fit(X, y).ridge_
-        == RBFNetwork(3, readout="logistic", ridge=1e-5).fit(X, y).ridge_
-        == 1e-5
-    )
+    assert RBFNetwork(3, readout="logistic", ridge=1e-5).fit(X, y).ridge_ == 1e-5
 
 
 @pytest.mark.parametrize("priors", ["data", [0.2, 0.1, 0.7]])

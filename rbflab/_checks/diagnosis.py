@@ -9,7 +9,7 @@ from rbflab._types import Array
 
 
 class KernelWarning(UserWarning):
-    """A network's kernels do not fire, do not vary or miss most of X, or its curve misses the points."""
+    """A network's kernels do not fire or do not vary, or its curve misses the points."""
 
 
 def warn(fault: str) -> None:
@@ -59,20 +59,6 @@ def useless_kernels(H: Array, f: Array, Y: Array, width: str, is_density: bool) 
         return ""
     remedy = "Use output='bump' or 'normalized'" if is_density else f"Raise {width}"
     return f"The kernels do not fire: for most rows, every activation is almost 0. {remedy}."
-
-
-def lossy_projection(X: Array, P: Array | None) -> str:
-    """A classifier projects without being asked, so it says when that loses over half of the variance."""
-    if P is None:
-        return ""
-    sample = X[np.random.default_rng(0).permutation(len(X))[:1000]]
-    kept, total = (sample @ P).var(axis=0).sum(), sample.var(axis=0).sum()
-    if kept >= total / 2 or not np.ptp(sample, axis=0).any():
-        return ""
-    return (
-        f"The projection drops most of the variance: {P.shape[1]} principal components of {len(P):,} columns "
-        f"keep about {kept / total:.0%} of it. Raise n_components, or use n_components=None."
-    )
 
 
 def too_few_rows(X: Array, f: Array, Y: Array) -> str:

@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
@@ -13,6 +14,15 @@ from sklearn.utils.validation import validate_data
 from rbflab._checks import arguments
 from rbflab._checks.memory import require_memory
 from rbflab._types import Array
+
+
+class TakesSparse:
+    """Tells scikit-learn that an estimator accepts a sparse X."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.sparse = True
+        return tags
 
 
 def already_checked() -> Any:
@@ -76,4 +86,10 @@ def amounts(model: BaseEstimator, X: Any, y: Any) -> tuple[Array, Array]:
 def _table(X: Any) -> Any:
     if getattr(X, "ndim", 2) > 2:
         raise ValueError(f"X has shape {X.shape}. Make each image one row: X.reshape(len(X), -1).")
+    if issparse(X):  # a distance from a centre needs every column
+        remedy = (
+            "Use fewer columns, as with OneHotEncoder(max_categories=100) or TruncatedSVD, or fewer rows."
+        )
+        require_memory(np.prod(X.shape, dtype=float), f"A sparse X of shape {X.shape}, once dense,", remedy)
+        return X.toarray()
     return arguments.no_dates(X)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.utils import check_array
+from sklearn.utils import check_array, compute_class_weight
 
 from rbflab._checks import arguments
 from rbflab._checks.memory import require_memory
@@ -23,7 +23,11 @@ def check_readout(readout: str, ridge: float | None, refine: int, are_round_bump
         )
 
 
-def check_kernels(output: str, shape: str, width: float | None, shrink: float) -> None:
+def check_kernels(output: str, shape: str, width: float | None, shrink: float, standardize: Any) -> None:
+    if standardize not in (None, True, False):
+        raise ValueError(
+            f"Unknown standardize={standardize!r}. Use True, False, or None to let a model choose."
+        )
     arguments.one_of("output", output, ["bump", "density", "log_density", "normalized"])
     arguments.one_of("shape", shape, arguments.SHAPES)
     for name, value in [("width", width), ("shrink", shrink)]:
@@ -91,6 +95,18 @@ def priors(given: Any, classes: Array, sizes: Array) -> Array:
             "Give one number above 0 for each class, in sorted order, and make them sum to 1."
         )
     return given / given.sum()
+
+
+def class_weights(given: Any, classes: Array, labels: Array) -> Array | None:
+    """Return each class's weight (C,), from the setting as scikit-learn reads it, or None."""
+    if given is None:
+        return None
+    weights = compute_class_weight(
+        dict(given) if hasattr(given, "keys") else given, classes=classes, y=labels
+    )
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError(f"class_weight={given!r} is out of range. Use weights of 0 or more, and not all 0.")
+    return weights
 
 
 def check_interpolation(X: Array, Y: Array) -> None:

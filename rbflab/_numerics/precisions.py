@@ -54,9 +54,10 @@ class Precisions:
 
     def _from_factors(self, X: Array, C: Array) -> Array:
         times = _scipy_matmul if self.factors else np.matmul
-        M = times(X**2, self.p.T)  # the diagonal part, sum of p (x - c)^2, multiplied out
-        M -= times(X, (2 * self.p * C).T)
-        M += np.sum(self.p * C**2, axis=1)
+        weights = np.column_stack([self.p, -2 * self.p * C, np.sum(self.p * C**2, axis=1)])
+        M = times(
+            np.column_stack([X**2, X, np.ones(len(X))]), weights.T
+        )  # sum of p (x - c)^2, multiplied out
         XT = np.ascontiguousarray(X.T) if self.factors else X.T  # so that picking columns is quick
         for k, (columns, F, sign) in enumerate(self.factors):
             d = XT[columns]

@@ -28,24 +28,39 @@ def solve(A: Array, B: Array) -> Array:
         raise ValueError("The ridge is lost in round-off. Use a larger ridge, or ridge=0.") from None
 
 
-def ridge_path(H: Array, Y: Array, H_new: Array, bias: bool, ridges: Array) -> Array:
+def row_weights(Y: Array, class_weights: Array | None) -> Array:
+    """How much each row counts (N, 1): as much as its class in the one-hot Y, or 1."""
+    return np.ones((len(Y), 1)) if class_weights is None else Y @ class_weights[:, None]
+
+
+def ridge_path(
+    H: Array, Y: Array, H_new: Array, bias: bool, ridges: Array, class_weights: Array | None
+) -> Array:
     """Return H_new W + w0 for each ridge's least squares, (ridges, rows, C), from one eigendecomposition."""
-    h_mean, y_mean = bias * H.mean(axis=0), bias * Y.mean(axis=0)  # to fit w0 is to subtract the means
-    A = _drop_negligible(H) - h_mean
-    AA = A.T @ A
+    weights = row_weights(Y, class_weights)
+    h_mean, y_mean = (bias * weights.T @ part / weights.sum() for part in (H, Y))  # to fit w0 is to centre
+    A, B = _drop_negligible(H) - h_mean, np.sqrt(weights) * (Y - y_mean)
+    A *= np.sqrt(weights)
+    wide = len(A) < A.shape[1]  # then inv(A'A + ridge I) A' = A' inv(A A' + ridge I) is the smaller system
+    AA = A @ A.T if wide else A.T @ A
     arguments.finite(AA)
     v, axes = np.linalg.eigh(AA)
     v = v.clip(min=1e-15 * v.max())  # anything smaller is round-off
-    weights = axes.T @ (A.T @ (Y - y_mean)) / (v + ridges[:, None])[:, :, None]
-    return (H_new - h_mean) @ axes @ weights + y_mean
+    B, new = (B, (H_new - h_mean) @ A.T) if wide else (A.T @ B, H_new - h_mean)
+    return new @ axes @ (axes.T @ B / (v + ridges[:, None])[:, :, None]) + y_mean
 
 
-def products(activate: Callable[[Array], Array], X: Array, Y: Array, K: int, bias: bool) -> list[Array]:
+def products(
+    activate: Callable[[Array], Array], X: Array, Y: Array, K: int, bias: bool, class_weights: Array | None
+) -> list[Array]:
     """Return H'H and H'Y for H = activate(X), with its column of ones, and never hold H whole."""
 
     def of_block(X: Array, Y: Array) -> tuple[Array, Array]:
         H = _drop_negligible(np.asarray(activate(X)))
         H = np.column_stack([H, np.ones(len(X))]) if bias else H
+        if class_weights is not None:
+            root = np.sqrt(row_weights(Y, class_weights))
+            H, Y = root * H, root * Y
         return H.T @ H, H.T @ Y
 
     return sum_by_rows(of_block, X, Y, K, "readout")

@@ -52,11 +52,7 @@ def _absorb_into_last(layer: Layer, scaling: Scaling) -> None:
 
 
 def _absorb_into_kernels(layer: GaussianLayer, scaling: Scaling) -> None:
-    """Rewrite a Gaussian layer so that it gives for X what it gave for x. S is diag(sigma)."""
-    mu, sigma = scaling.mu, scaling.sigma
-    if layer.mean_ is None or layer.projection_ is None:
-        raw = layer.kernels_.rescaled(mu, sigma)  # c -> mu + S c, and Sigma -> S Sigma S
-        layer.kernels_ = replace(raw, log_dets=layer.kernels_.log_dets)  # the readout needs the old heights
-    else:  # the kernels see only (x - mean) P, which is (X - (mu + S mean)) inv(S) P
-        layer.mean_ = mu + sigma * layer.mean_
-        layer.projection_ = layer.projection_ / sigma[:, None]
+    """The readout needs the kernels at their old heights, which a true density of X would not keep."""
+    log_dets = layer.kernels_.log_dets
+    layer.absorb_scaling(scaling.mu, scaling.sigma)
+    layer.kernels_ = replace(layer.kernels_, log_dets=log_dets)

@@ -68,14 +68,6 @@ def test_the_same_network_built_by_hand_gets_the_warning():
         model.fit(digits.X_train, digits.y_train)
 
 
-def test_a_classifier_says_when_its_projection_drops_most_of_the_variance():
-    X = np.random.default_rng(0).normal(size=(600, 300))
-    with pytest.warns(KernelWarning, match="drops most.*n_components=None"):
-        RBFNetwork(10).fit(X, X[:, 0] > 0)
-    for settings in [{"n_components": None}, {"n_components": 150}, {"warn": False}]:
-        assert RBFNetwork(10, **settings).fit(X, X[:, 0] > 0).score(X, X[:, 0] > 0) > 0.5
-
-
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     "optimise",
