@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from rbflab.data import _header
-from rbflab.data._names import tidy
+from rbflab.data._names import key, tidy
 
 MAX_BYTES = 50_000_000
 MAX_CELLS = 25_000_000
@@ -27,8 +27,8 @@ def read_cells(
             f"The limit is {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Save a part of the table."
         )
     try:
-        cells = pd.read_csv(
-            io.StringIO(text),
+        parts = pd.read_csv(
+            io.BytesIO(text.encode()),
             sep=separator,
             skiprows=above,
             names=range(width + 1),  # a row may end in a separator
@@ -36,7 +36,9 @@ def read_cells(
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
+            chunksize=5000,  # which fit the processor's cache
         )
+        cells = pd.concat(parts)
     except pd.errors.ParserError as error:
         raise ValueError(
             f"A row does not fit the {width} columns of row {above + 1}. Look for an unclosed "
@@ -44,15 +46,15 @@ def read_cells(
         ) from error
     cells.index += above + 1
     cells = cells.apply(lambda column: _tidy_column(column, separator, width))
-    filled = cells != ""
+    filled = cells.to_numpy() != ""
     cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
     if header:
-        return _under_header(cells, separator, width), separator
+        return _under_header(cells, target, separator, width), separator
     _refuse_long_rows(cells, separator, width)
     return cells.rename(columns=str), separator
 
 
-def _under_header(cells: pd.DataFrame, separator: str, width: int) -> pd.DataFrame:
+def _under_header(cells: pd.DataFrame, target: str, separator: str, width: int) -> pd.DataFrame:
     header, cells = cells.iloc[0], cells.iloc[1:]
     if cells.empty:
         raise ValueError("There is a header but no data below it. Export the table again.")
@@ -63,9 +65,10 @@ def _under_header(cells: pd.DataFrame, separator: str, width: int) -> pd.DataFra
         )
     _refuse_long_rows(cells, separator, width)
     if _header.is_data(header, cells):
+        position = header.index[header.map(key) == key(target)][0]
         raise ValueError(
             f"Row {header.name} is like the rows below it, so this file has no header. Add one that names "
-            f"the columns in words, or {_header.NO_HEADER}."
+            f"the columns in words, or pass header=False, target={position} (columns count from 0)."
         )
     if header.get(0) == "" and cells[0].is_unique and not cells[0].str.contains(r"\d[.,]\d").any():
         header, cells = header.drop(0), cells.drop(columns=0)  # the row labels that pandas and R write
@@ -107,9 +110,11 @@ def _read_text(path: Path, encoding: str) -> str:
 
 
 def _tidy_column(column: pd.Series, separator: str, width: int) -> pd.Series:
+    text = "".join(column.tolist())
+    if " " not in text and tidy(text) == text:
+        return column
     distinct = column.unique()
     for cell in distinct:
         if "\n" in cell and cell.count(separator) >= width - 1:
             raise ValueError(f"A quote in row {(column == cell).idxmax()} swallows the next row. Close it.")
-    changes = {cell: tidy(cell) for cell in distinct}
-    return pd.Series([changes[cell] for cell in column.to_numpy()], column.index, dtype=object)
+    return column.map({cell: tidy(cell) for cell in distinct}).astype(object)

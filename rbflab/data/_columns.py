@@ -1,21 +1,22 @@
 """From columns of text to columns of numbers, refusing whatever would have to be guessed."""
 
-import math
 import re
 import unicodedata
+from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from rbflab.data._names import listed
 
 MAX_CATEGORIES = 100
 
-_NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d., ']*([eE][-+]?\d+)?")
+_NUMERAL = re.compile(r"[-+−]?+[.,]?+\d[\d., ']*+(?:[eE][-+]?\d+)?+")
+_NUMERALS = re.compile(rf"(?:{_NUMERAL.pattern}\n)*+")
 _SMALL, _WORD = re.compile(r"\d\d?"), re.compile(r"[^\W_]")
-_AMBIGUOUS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand or so, or about one
+_AMBIGUOUS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")  # 1,234 may be a thousand or so, or about one
 _WITH_UNIT = re.compile(r"[-+−]?[$€£¥]? ?[-+−]?\d[\d., ']*+(\D*)")
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|row|unnamed: 0|#)|.*[a-z]I[dD]")
-_ROW_NAME = re.compile(r"X|(?i:row[._ ]?names?|\.\.\.1|no\.?)")
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z]I[dD]")
 _SIGN = (  # per cent, or a currency
     r"(?:[%％‰]|[A-Z]{0,3}[$¢-¥₠-⃀＄￥￦฿]|[원円元]|(?:kr|Rs|Rp|RM|zł|Kč|Ft|руб)\.?"
     r"|USD|EUR|GBP|JPY|CNY|RMB|KRW|INR|BRL|CHF|CAD|AUD|MXN|SEK|NOK|DKK|PLN|RUB|ZAR)"
@@ -31,6 +32,8 @@ _DATE = re.compile(
 
 def holds_numbers(column: pd.Series) -> bool:
     """Say whether a column is meant as numbers: half its cells or most of its values are, or it has units."""
+    if _NUMERALS.fullmatch(_lines(column.iloc[: len(column) // 2 + 1])):
+        return True
     counts = column.value_counts(sort=False)
     amounts = {cell for cell in counts.index if _AMOUNT.fullmatch(cell)}
     numerals = [cell for cell in counts.index if cell in amounts or _NUMERAL.fullmatch(cell)]
@@ -58,61 +61,62 @@ def holds_classes(column: pd.Series) -> bool:
 
 
 def holds_dates(column: pd.Series) -> bool:
-    return all(_DATE.match(cell) for cell in column.unique())
-
-
-def counts_rows(column: pd.Series) -> bool:
-    """Say whether a column of text numbers the rows: from 0 or 1, or with gaps under a name that R gives."""
-    if len(column) < 5 or not column.is_unique or not column.str.fullmatch("[0-9]{1,9}").all():
-        return False
-    numbers = column.astype(int)
-    if numbers.min() <= 1 and numbers.max() - numbers.min() == len(column) - 1:
-        return True
-    return bool(_ROW_NAME.fullmatch(column.name)) and numbers.is_monotonic_increasing
+    return all(map(_DATE.match, column))
 
 
 def decimal_mark(columns: list[pd.Series], usual: str, earlier: str | None) -> str | None:
     """Return the mark that the columns use, if any. `usual` goes with the separator, `earlier` with like=."""
-    examples: dict[str, str] = {}
-    certain = False
-    for column in columns:
-        for cell in column.unique():
-            for mark in ".,":
-                if mark in cell and not (certain and mark in examples) and _NUMERAL.fullmatch(cell):
-                    examples[mark] = examples.get(mark) or _where(column, cell)
-                    certain = certain or (mark == usual and not earlier) or not _AMBIGUOUS.fullmatch(cell)
-    if len(examples) > 1 or (examples and not certain):
-        if earlier:
-            return earlier
-        raise ValueError(
-            f"{'. '.join(examples.values())}. It is not clear which mark is decimal and which separates "
-            'thousands. Pass decimal="." or decimal=",", or write all the numbers one way.'
-        )
-    return next(iter(examples), earlier)
+    examples = {mark: where(*first) for mark in ".," if (first := next(_numerals(mark, columns), None))}
+    if len(examples) == 1:
+        [mark] = examples
+        if not all(_AMBIGUOUS.fullmatch(cell) for _, cell in _numerals(mark, columns)):
+            return mark
+        alike = all(len({mark in cell for cell in column}) == 1 for column in columns)  # no 1.200 beside 950
+        if alike and mark == usual and not earlier:
+            return mark
+    if earlier or not examples:
+        return earlier
+    read = pd.DataFrame({mark: as_numbers(pd.concat(columns, ignore_index=True), mark) for mark in ".,"})
+    options = [f'pass decimal="{mark}"' for mark in read.dropna(how="all").dropna(axis=1)]
+    raise ValueError(
+        f"{'. '.join(examples.values())}. It is not clear which mark is decimal and which separates "
+        f"thousands. {', or '.join(['Write all the numbers one way', *options])}."
+    )
+
+
+def _numerals(mark: str, columns: list[pd.Series]) -> Iterator[tuple[pd.Series, str]]:
+    for column in (column for column in columns if mark in _lines(column)):
+        yield from ((column, cell) for cell in column.to_numpy() if mark in cell and _NUMERAL.fullmatch(cell))
 
 
 def as_numbers(column: pd.Series, decimal: str) -> pd.Series:
-    """Return the column as floats. Digits may be grouped in threes by a space, ' or the other mark."""
+    """Return the column as floats, with NaN for other text. A space, ' or the other mark may group digits."""
     group = " '" + ("," if decimal == "." else ".")
-    number = re.compile(rf"[-+−]?(\d*|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{decimal}]\d*)?([eE][-+]?\d+)?")
-    plain = str.maketrans(f"{decimal}−", ".-", group)
-    values = {}
-    for cell in column.unique():
-        readable = _NUMERAL.fullmatch(cell) and number.fullmatch(cell)
-        values[cell] = float(cell.translate(plain)) if readable else math.nan
-        if not math.isfinite(values[cell]):
-            raise ValueError(
-                f"{_where(column, cell)}, but the column is one of numbers. Write a plain number such as "
-                f"12{decimal}5, with no unit, currency or %, or leave the cell empty. If its values are "
-                f"categories, pass categorical=[{column.name!r}]."
-            )
-    return column.map(values).astype(float)
+    whole = rf"(?:\d*+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)"
+    number = rf"[-+−]?(?=[.,]?\d){whole}(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?"
+    usual = rf"-?+[0-9]++[{decimal}]?+[0-9]*+"  # one kind of number, which is quicker to recognise
+    text = "\n" + _lines(column)
+    plain = re.sub(rf"\n(?!{usual}\n)(?!{number}\n).*(?=\n)", "\nnan", text)
+    plain = plain.translate(str.maketrans(f"{decimal}−", ".-", group))
+    values = np.array(column if plain == text else plain.split(), float)
+    return pd.Series(np.where(np.isfinite(values), values, np.nan), column.index, name=column.name)
 
 
-def refuse_numeric_ids(column: pd.Series) -> None:
-    """Raise if a column is named as an ID and holds a different whole number in every row."""
-    if _ID_NAME.fullmatch(column.name) and column.is_unique and (column % 1 == 0).all():
-        raise ValueError(f"Column {column.name!r} holds IDs, not measurements.")
+def _lines(column: pd.Series) -> str:
+    """Return the cells as the lines of one text, which is searched much faster than each cell."""
+    return "\n".join(column.tolist()) + "\n"
+
+
+def numbers_rows(column: pd.Series, is_first: bool) -> bool:
+    """Say whether whole numbers are IDs: measurements that run 7, 8, 9 so often would also repeat."""
+    x = column.to_numpy()
+    if np.any(x != x.round()) or "year" in column.name.lower():
+        return False
+    steps = np.diff(np.sort(x))
+    repeats, runs = np.sum(steps == 0), np.sum(steps == 1)
+    counts = len(x) >= 5 and runs >= min(10, 0.75 * len(x)) + 10 * repeats
+    leads = is_first and len(x) >= 10 and column.is_monotonic_increasing
+    return bool(counts or (not repeats and (leads or _ID_NAME.fullmatch(column.name))))
 
 
 def categories(column: pd.Series, declared: bool) -> list[str]:
@@ -129,7 +133,7 @@ def categories(column: pd.Series, declared: bool) -> list[str]:
         first = spellings.setdefault(unicodedata.normalize("NFKC", value).casefold().rstrip("."), value)
         if first != value:
             raise ValueError(
-                f"{_where(column, value)}, and other rows {first!r}. Spell them alike or, if they are "
+                f"{where(column, value)}, and other rows {first!r}. Spell them alike or, if they are "
                 "different things, rename one."
             )
     return sorted(values, key=str.casefold)
@@ -138,10 +142,10 @@ def categories(column: pd.Series, declared: bool) -> list[str]:
 def refuse_new_values(column: pd.Series, known: list[str]) -> None:
     if len(new := column[~column.isin(known)]):
         raise ValueError(
-            f"{_where(column, new.iloc[0])}, which the table in like= never does: it has {listed(known)}. "
+            f"{where(column, new.iloc[0])}, which the table in like= never does: it has {listed(known)}. "
             "Spell it as there, or delete the row."
         )
 
 
-def _where(column: pd.Series, cell: str) -> str:
+def where(column: pd.Series, cell: str) -> str:
     return f"Row {(column == cell).idxmax()}, column {column.name!r} holds {cell[:60]!r}"

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from rbflab.data._names import key, listed, tidy
 
 HEADER_WITHIN = 50  # rows
 SEPARATORS = ",;\t|"
-NO_HEADER = "pass header=False, and give the target's column as a number, counting from 0"
 
 
 class Row(NamedTuple):
@@ -26,12 +25,13 @@ class Row(NamedTuple):
 
 def find_header(text: str, target: str, known: Sequence[str] = ()) -> Row:
     """Return the fullest row that names the target. What stands above must be narrower, as a title is."""
-    named = {key(word) for sep in SEPARATORS for row in _first_rows(text, sep) for word in row.words}
+    first = [*_first_rows(text)]
+    named = {key(word) for row in first for word in row.words} if known else set()
     if key(target) not in named and named.intersection(map(key, known)):  # the inputs of the table in like=
         raise ValueError(
             f"It lacks the target, {target!r}. Add that column: to predict, any one value will do."
         )
-    rows = _candidates(text)
+    rows = _candidates(first)
     naming = [row for row in rows if key(target) in map(key, row.words)]
     if naming:
         best = max(naming, key=lambda row: len(row.words))
@@ -44,14 +44,15 @@ def find_header(text: str, target: str, known: Sequence[str] = ()) -> Row:
         raise ValueError(
             f"There is no column {target!r} in row {header.above + 1}, which holds {listed(header.words)}. "
             "Choose one of these. If that row is a title, delete it. If its letters look wrong, name "
-            f"another encoding. If the file has no header, {NO_HEADER}."
+            f"another encoding. If the file has no header, pass header=False, target={header.width - 1} "
+            "for its last column (the first is 0)."
         )
     return header
 
 
 def find_first_row(text: str) -> Row:
     """Return the first row of a table with no header. In a tie, commas are taken for decimal marks."""
-    rows = _candidates(text)
+    rows = _candidates(_first_rows(text))
     separator = max(SEPARATORS[::-1], key=[row.separator for row in rows].count)
     rows = [row for row in rows if row.separator == separator]
     widths = [row.width for row in rows]
@@ -87,8 +88,8 @@ def _numbers(cells: pd.Series) -> pd.Series:
     return pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
 
 
-def _candidates(text: str) -> list[Row]:
-    rows = [row for separator in SEPARATORS for row in _first_rows(text, separator) if len(row.words) > 1]
+def _candidates(first: Iterable[Row]) -> list[Row]:
+    rows = [row for row in first if len(row.words) > 1]
     if not rows:
         raise ValueError(
             "It holds no table of two or more columns. Save it as CSV, with commas, semicolons or tabs "
@@ -97,9 +98,10 @@ def _candidates(text: str) -> list[Row]:
     return rows
 
 
-def _first_rows(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text[:1_000_000]), delimiter=separator, skipinitialspace=True)
-    with suppress(csv.Error):  # the wrong separator can make a whole line one overlong cell
-        for above, row in enumerate(islice(reader, HEADER_WITHIN)):
-            cells = [tidy(cell) for cell in row]
-            yield Row(above, separator, len(cells), cells[:1] + [cell for cell in cells[1:] if cell])
+def _first_rows(text: str) -> Iterator[Row]:
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(text[:1_000_000]), delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):  # the wrong separator can make a whole line one overlong cell
+            for above, row in enumerate(islice(reader, HEADER_WITHIN)):
+                cells = [tidy(cell) for cell in row]
+                yield Row(above, separator, len(cells), cells[:1] + [cell for cell in cells[1:] if cell])

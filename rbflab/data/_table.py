@@ -1,10 +1,8 @@
 """Tables of measurements, as arrays of numbers."""
 
-import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +10,11 @@ import numpy as np
 import pandas as pd
 
 from rbflab._types import Array
-from rbflab.data import _cells, _coding, _columns
-from rbflab.data._coding import Coding
+from rbflab.data import _cells, _coding, _columns, _rows
+from rbflab.data._coding import Coding, Roles
 from rbflab.data._names import find_column, listed
 
 Names = str | int | Sequence[str | int]  # of columns
-
-MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
-_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -60,6 +55,9 @@ def load_csv(
     header: bool = True,
     categorical: Names = (),
     like: Table | None = None,
+    keep: Names = (),
+    missing: str | Sequence[str] = (),
+    keep_rows: int | Sequence[int] = (),
 ) -> Table:
     """Return a table's inputs .X (n, features) as floats, its targets .y, .feature_names and .target_names.
 
@@ -69,6 +67,9 @@ def load_csv(
     header       False if the first row is data. The columns are then called 0, 1, 2 and so on.
     categorical  Columns to read as categories, although they look like numbers, dates or IDs.
     like         An earlier table, such as the training set: take the same inputs, and code them as it did.
+    keep         Columns that are data as they stand: numbers that look like IDs, or text where NA is a value.
+    missing      Texts that stand for a missing value, besides the usual ones.
+    keep_rows    Rows that are data, although they look like totals or means of other rows.
 
     Two-valued text becomes one 0/1 column, named for its 1 ("sex=male"); a category becomes one such column
     a value. Rows with a missing value are dropped, with a warning. The file may be up to 50 MB.
@@ -86,7 +87,7 @@ def load_csv(
                 f"Its last column is number {numbered[-1]}, but that of the table in like= is number "
                 f"{like._numbered[-1]}. With no header, both need the same columns, the target included."
             )
-        targets, ignored, declared = (_find(names, whole) for names in (target, ignore, categorical))
+        targets, ignored = _find(target, whole), _find(ignore, whole)
         inputs, known = [name for name in whole if name not in targets + ignored], {}
         if like is not None:
             known = dict(zip(_find([*like._coding], whole), like._coding.values(), strict=True))
@@ -95,31 +96,36 @@ def load_csv(
                 raise ValueError(f"The table in like= is {like}. Give the same target and ignore as for it.")
         if not inputs:
             raise ValueError("No column is left as an input. Name fewer in target and ignore.")
-        _refuse_summary_row(whole)
-        leave_out = partial(_how_to_leave_out, inputs=inputs, ignored=ignored)
-        cells = _complete_rows(whole[list(dict.fromkeys(inputs + targets))], leave_out, path)
-        gaps = whole[list(cells)].drop(cells.index).isin(MISSING)
+        roles = Roles(inputs, targets, ignored, _find(categorical, whole), _find(keep, whole), known)
+        whole = whole[list(dict.fromkeys(inputs + targets))]
+        gaps = _rows.find_gaps(whole, _as_list(missing), roles)
+        cells = _rows.complete_rows(whole, gaps, roles, path.name)
 
-        numeric = [n for n in cells if _coding.is_numeric(cells[n], lone and n in targets, declared, known)]
+        numeric = [name for name in cells if _coding.is_numeric(cells[name], lone and name in targets, roles)]
         usual = "," if separator == ";" else "."
         decimal = decimal or _columns.decimal_mark(
             [cells[name] for name in numeric], usual, like._decimal if like else None
         )
-        columns, coding, faults = _coding.read_columns(
-            cells, numeric, decimal or usual, targets, declared, known
-        )
-        if faults:
-            raise ValueError(_advice(faults, leave_out))
-        _warn_of_doubtful(
-            whole[[name for name in inputs if name not in [*declared, *known]]], cells, leave_out, path
-        )
+        numbers = whole[numeric].apply(_columns.as_numbers, decimal=decimal or usual).mask(gaps)
+        _rows.refuse_summaries(numbers, whole, [*map(int, _as_list(keep_rows))])
+        numbers = numbers.loc[cells.index]
+        coding = _coding.find_coding(cells, numbers, roles)
+        for name in inputs:
+            if name not in [*numeric, *roles.categorical, *known] and _columns.holds_dates(cells[name]):
+                warnings.warn(
+                    f"{path.name}: column {name!r} holds dates, and each becomes a category. Pass "
+                    f"categorical={[*roles.categorical, name]} if you mean that. {roles.leave_out([name])}",
+                    stacklevel=2,
+                )
 
-        X, feature_names = _coding.encode([columns[name] for name in inputs], coding)
+        columns = dict(cells.items()) | dict(numbers.items())
+        X, feature_names = _coding.encode([columns[name] for name in inputs], coding, roles)
         if lone:
             y, target_names = _coding.labels(columns[targets[0]]), targets
         else:
-            y, target_names = _coding.encode([columns[name] for name in targets], coding)
-        return Table(X, y, feature_names, target_names, tuple(inputs), coding, decimal, numbered, gaps)
+            y, target_names = _coding.encode([columns[name] for name in targets], coding, roles)
+        dropped = gaps.drop(cells.index)
+        return Table(X, y, feature_names, target_names, tuple(inputs), coding, decimal, numbered, dropped)
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
 
@@ -142,56 +148,3 @@ def _as_list(names: Any) -> list[str]:
 def _find(names: Names, cells: pd.DataFrame) -> list[str]:
     columns = list(cells)
     return [find_column(name, columns) for name in _as_list(names)]
-
-
-def _refuse_summary_row(cells: pd.DataFrame) -> None:
-    first = cells.iloc[:, 0]
-    if _SUMMARY.fullmatch(first.iloc[-1]) and (first == first.iloc[-1]).sum() == 1:
-        raise ValueError(f"Row {cells.index[-1]}, {first.iloc[-1]!r}, sums up the others. Delete it.")
-
-
-def _complete_rows(cells: pd.DataFrame, leave_out: Callable[..., str], path: Path) -> pd.DataFrame:
-    missing = cells.isin(MISSING)
-    dropped = missing.any(axis=1)
-    if not dropped.any():
-        return cells
-    gaps = missing.sum()
-    worst = f"most of all {gaps.idxmax()!r}"
-    if dropped.all():
-        raise ValueError(f"Every row lacks a value, {worst}. Fill them in. {leave_out([gaps.idxmax()])}")
-    warnings.warn(
-        f"{path.name}: dropped {dropped.sum()} of {len(cells)} rows with missing values, {worst} "
-        f"(the first is row {dropped.idxmax()}).",
-        stacklevel=3,
-    )
-    return cells[~dropped]
-
-
-def _warn_of_doubtful(
-    whole: pd.DataFrame, kept: pd.DataFrame, leave_out: Callable[..., str], path: Path
-) -> None:
-    """whole holds the inputs in every row; kept, in the rows that have no value missing."""
-    for name in whole:
-        if _columns.counts_rows(whole[name]):
-            doubt = "only counts the rows. In a sorted file it gives the target away"
-        elif _columns.holds_dates(kept[name]):
-            doubt = f"holds dates, and each becomes a category. Pass categorical=[{name!r}] if you mean that"
-        else:
-            continue
-        warnings.warn(f"{path.name}: column {name!r} {doubt}. {leave_out([name])}", stacklevel=3)
-
-
-def _advice(faults: dict[str, str], leave_out: Callable[..., str]) -> str:
-    """One message for all the columns that cannot be used."""
-    lines = [*faults.values()][:10]
-    if len(faults) > 1:
-        lines.insert(0, f"{len(faults)} columns cannot be used as they are: {listed([*faults])}.")
-    return ("\n" if len(faults) > 1 else " ").join([*lines, leave_out([*faults])])
-
-
-def _how_to_leave_out(names: list[str], inputs: list[str], ignored: list[str]) -> str:
-    unwanted = [name for name in names if name in inputs]
-    advice = [f"To load the rest, pass ignore={ignored + unwanted}."] if unwanted else []
-    if set(unwanted) == set(inputs):
-        advice = ["There is no other input, so write one as numbers: a date, say, as days since the first."]
-    return " ".join(advice + ["Fix the target, or choose another."] * (unwanted != names))

@@ -49,6 +49,7 @@ def test_mnist_parts():
     assert (digits.X_val.dtype, digits.y_val.dtype) == (np.float64, np.int64)
 
 
+@pytest.mark.slow
 def test_fashion_mnist():
     if not FASHION.is_dir() and not os.environ.get("RBFLAB_NO_SKIP"):
         pytest.skip("Debian's dataset-fashion-mnist is not installed")
@@ -129,7 +130,10 @@ def test_emnist_loads_under_its_own_names_and_upright(tmp_path):
 
 def test_a_random_draw_is_repeatable_keeps_labels_with_digits_and_never_overlaps():
     def rows(X, y):
-        return [(image.tobytes(), label) for image, label in zip(X.astype("float16"), y, strict=True)]
+        return [
+            (image.tobytes(), label)
+            for image, label in zip((255 * X).round().astype("uint8"), y, strict=True)
+        ]
 
     def draw(seed, n_train=300):
         digits = data.load_mnist(n_train, 200, 5, random_state=seed)
@@ -139,4 +143,6 @@ def test_a_random_draw_is_repeatable_keeps_labels_with_digits_and_never_overlaps
     assert (train, val, test) == draw(1) and test == [7, 2, 1, 0, 4]
     assert len({*train, *val}) == 500 and len({*val} & {*draw(2)[1]}) < 10
     assert draw(1, n_train=100)[:2] == (train[:100], val)  # so that training sizes can be compared
-    assert {*train, *val} <= {*draw(None, 59_800)[0], *draw(None)[1]}
+    folder = Path(data.__file__).parent / "mnist"
+    images, labels = (gzip.decompress(file.read_bytes()) for file in sorted(folder.glob("train-*")))
+    assert {*train, *val} <= {(images[16 + 784 * i : 800 + 784 * i], labels[8 + i]) for i in range(60_000)}

@@ -153,17 +153,6 @@ def test_like_refuses_what_the_training_table_cannot_code(saved, text, target, m
         load_csv(saved(text), target, like=load_csv(CASES / "train.csv", "mass"))
 
 
-@pytest.mark.parametrize(
-    ("name", "numbers"),
-    [("X", range(1, 9)), ("n", range(8)), ("rownames", [2, 3, 5, 8, 9, 11]), ("case", [3, 1, 2, 5, 4])],
-)
-def test_a_column_that_counts_the_rows_is_pointed_out(saved, name, numbers):
-    text = f"{name},size,kind\n" + "".join(f"{n},{n % 3}.5,{'ab'[n % 2]}\n" for n in numbers)
-    with pytest.warns(UserWarning, match=rf"'{name}' only counts the rows.*ignore=\['{name}'\]"):
-        load_csv(saved(text), "kind")
-    assert load_csv(saved(text), "kind", ignore=name).feature_names == ["size"]
-
-
 @pytest.mark.parametrize("form", ["2024-03-0{}", "{}/3/24", "2024-0{}", "{} Mar 2024", "March {}, 2024"])
 def test_a_few_repeated_dates_are_pointed_out(saved, form):
     path = saved(column_of(*map(form.format, "123")))

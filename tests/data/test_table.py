@@ -68,7 +68,7 @@ REFUSED = {
     "quote in row 3 swallows": CLEAN.replace("green", '"green').replace("blue", '"blue'),
     "Two columns are named 'size'": CLEAN.replace("mass", "size"),
     "'Red'.*Spell them alike": CLEAN.replace("green", "Red"),
-    "Row 6, 'Total'": CLEAN + "Total,1239,,,\n",
+    "Row 6, 'Total'": CLEAN + "Total,1239,all,all,all\n",
     "Every row lacks.*'note'": CLEAN.replace("kind", "kind,note"),
     "no data": "size,kind\n",
     "no table": "",
