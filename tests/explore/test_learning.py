@@ -1,14 +1,9 @@
 """The numbers behind lesson 10's explorers, and the claims that its folded explanations make."""
 
-import ast
-from pathlib import Path
-
-import nbformat
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
 from sklearn.linear_model import SGDRegressor
-from sklearn.mixture import GaussianMixture
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVC
 
@@ -74,21 +69,6 @@ def test_the_answer_shows_the_dead_units():
     assert explorer._compute(**explorer._telling)["wins"].tolist() == [1000, 0, 0, 0]
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_the_lessons_em_takes_the_steps_of_scikit_learns_gaussian_mixture():
-    lesson = nbformat.read(Path(__file__).parents[2] / "notebooks/10_kernels_that_learn.ipynb", as_version=4)
-    code = [ast.parse(cell.source).body for cell in lesson.cells if cell.cell_type == "code"]
-    names = {}
-    for statements in [code[0], [s for cell in code for s in cell if getattr(s, "name", "") == "em"]]:
-        exec(compile(ast.Module(statements, []), "<lesson>", "exec"), names)
-
-    centers = names["em"](X, X[:3], 0.8)
-    step = GaussianMixture(3, covariance_type="spherical", max_iter=1, init_params="random", random_state=0)
-    step.set_params(means_init=centers, weights_init=np.ones(3) / 3, precisions_init=np.full(3, 0.8**-2))
-    assert step.fit(X).means_ == pytest.approx(centers, abs=0.01)
-    assert abs(step.set_params(means_init=X[:3]).fit(X).means_ - X[:3]).max() > 0.1
-
-
 def test_gradient_descent_gains_only_if_the_kernels_may_change():
     assert "kernels" in answer(learning.DESCENT_QUESTION)
     c, runs = kmeans(X, 6).centers, {}
@@ -109,20 +89,15 @@ def test_gradient_descent_gains_only_if_the_kernels_may_change():
     assert moved["val"] > still["val"] + 0.15 and moved["sigma"].max() > 2 * moved["sigma"].min()
 
 
-def test_the_smallest_network_gains_most():
-    assert "smallest" in answer(learning.GAIN_QUESTION)
-    digits = load_mnist(3000, 2000, 0)
+def test_the_headline_says_a_third_only_if_learning_removes_that_many_errors():
+    digits = load_mnist(500, 0, 0)
     mean, P = principal_axes(digits.X_train, 30)
-    placed, trained = (
-        [RBFNetwork(k, refine=steps).fit((digits.X_train - mean) @ P, digits.y_train) for k in (10, 50)]
-        for steps in (0, 60)
-    )
-    result = learning.gain_explorer(
-        placed, trained, (digits.X_val - mean) @ P, digits.y_val, mean, P
-    )._compute(50)
-    small, large = result["errors"][0] - result["errors"][1]
-    assert small > large + 1 > 1
-    assert result["images"].shape == (2, 5, 784)
+    Z, labels = (digits.X_train - mean) @ P, digits.y_train
+    placed, trained = (RBFNetwork(10, refine=steps).fit(Z, labels) for steps in (0, 100))
+    for after, words in [(trained, "over a third"), (placed, "at most a third")]:
+        explorer = learning.gain_explorer([placed], [after], Z, labels, mean, P)
+        assert words in explorer._headline(explorer.result)
+    assert explorer.result["errors"][0] == pytest.approx(100 * np.mean(placed.predict(Z) != labels))
 
 
 def test_far_away_only_the_mlp_depends_on_the_direction():

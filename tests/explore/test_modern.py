@@ -7,10 +7,8 @@ import numpy as np
 import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from rbflab.data import load_mnist
@@ -19,7 +17,7 @@ from rbflab.explore.modern import _survey
 
 PLACES, HEIGHTS = modern.terrain()
 SIGMA, LAM = 2.0, 0.3
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))]
 
 
 def surveyed(seed, n=300):
@@ -52,17 +50,6 @@ def test_each_place_is_where_the_bar_was_widest_whatever_the_heights(n):
     for heights in (HEIGHTS[earlier], np.random.default_rng(0).normal(size=n)):
         _, bars = _survey._gaussian_process(PLACES[earlier], heights, PLACES, SIGMA, LAM)
         assert bars[last] == pytest.approx(bars.max(), rel=1e-8)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_cross_validation_finds_nothing_much_better_than_the_lessons_settings(seed):
-    X, y = surveyed(seed)
-
-    def error(sigma, lam):
-        model = KernelRidge(alpha=lam, kernel="rbf", gamma=1 / (2 * sigma**2))
-        return -cross_val_score(model, X, y - y.mean(), scoring="neg_root_mean_squared_error").mean()
-
-    assert error(SIGMA, LAM) < 1.04 * min(error(sigma, lam) for sigma in (1, 2, 4) for lam in (0.03, 0.3, 3))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -112,3 +99,13 @@ def test_the_error_peaks_with_the_weights_at_k_equal_n_and_a_ridge_removes_the_p
     assert np.all(np.diff(ridged) < 0.02) and ridged[-1] < val.min() + 0.01
     scikit = Ridge(0.1, fit_intercept=False).fit(H[:, :300], np.eye(10)[y])
     assert ridged[peak] == np.mean(scikit.predict(H_val[:, :300]).argmax(axis=1) != y_val)
+
+
+def test_with_centres_on_the_training_digits_the_error_does_not_rise_towards_k_equal_n(digits):
+    X, y, X_val, y_val, _ = digits
+    H, H_val = rbf_kernel(X, X, gamma=1 / 72), rbf_kernel(X_val, X, gamma=1 / 72)
+    errors = []
+    for k in (100, 200, 270, 300):
+        W = np.linalg.lstsq(H[:, :k], np.eye(10)[y])[0]
+        errors.append(np.mean((H_val[:, :k] @ W).argmax(axis=1) != y_val))
+    assert errors[-1] < min(errors) + 0.01

@@ -142,6 +142,16 @@ def test_the_gaps_are_those_that_the_question_gives(net):
     assert far["float64"].signals["Y"].error < 1e-5 and far["float32"].signals["Y"].error > 20
 
 
+def test_the_precision_headlines_do_not_follow_the_last_bits_of_the_data():
+    headlines = set()
+    for seed in range(3):
+        nudged = X * [1 + 4e-16 * seed, 1 - 4e-16 * seed, 1]
+        explorer = scaling.precision_explorer(MLP.train(nudged, Y, hidden=(3,)), nudged)
+        headlines.add(tuple(explorer._headline(explorer._compute(power)) for power in range(1, 15)))
+    (same,) = headlines
+    assert same[5].endswith(" 20 to 200 g") and same[-1].endswith("over 200 g")
+
+
 def test_quick_lettering_lands_where_matplotlib_puts_text():
     def ink_box(add):
         fig, ax = figure(height=60)

@@ -90,14 +90,17 @@ def width_explorer(x: Array) -> Explorer:
         right.imshow(r["H"], cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
 
     def caption(r: dict[str, Any]) -> str:
+        if r["cond"] > 1e12:
+            return "Round-off now changes the weights, so the exact error differs between computers."
         return (
             f"Halfway between the points, the typical error is {_readable(r['error'])}. "
             f"The largest weight is {_readable(abs(r['w']).max())}."
         )
 
     def headline(r: dict[str, Any]) -> str:
-        cond = _readable(r["cond"]) if r["cond"] < 1e16 else "over 10¹⁶"
-        return f"Error {_readable(r['error'], 1)}, condition {cond}"
+        if r["cond"] > 1e12:
+            return f"Error {'under' if r['error'] < 0.02 else 'over'} 0.02, condition over 10¹²"
+        return f"Error {_readable(r['error'], 1)}, condition {_readable(r['cond'])}"
 
     description = "The curve through thirty exact values, and its matrix, which darkens as the kernels widen."
     controls = {"sigma": slider("Width σ", widths, 0.1)}

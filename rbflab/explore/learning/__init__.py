@@ -8,7 +8,6 @@ from rbflab.explore.learning._descent import (
     show_pull,
     show_valleys,
 )
-from rbflab.explore.learning._membership import show_memberships
 from rbflab.explore.learning._online import (
     DEAD_QUESTION,
     RATE_QUESTION,
@@ -40,7 +39,6 @@ __all__ = [
     "gain_explorer",
     "show_centers",
     "show_comparison",
-    "show_memberships",
     "show_pull",
     "show_units",
     "show_valleys",

@@ -39,15 +39,15 @@ DESCENT_QUESTION = Question(
 )
 
 GAIN_QUESTION = Question(
-    "Which network gains the most accuracy when its kernels learn?",
+    "Networks of 10, 20 and 50 kernels learn. Which removes the largest fraction of its errors?",
     [
-        "The largest: it has the most numbers to adjust",
-        "The smallest: it has the most to fix",
-        "All gain about the same",
+        "The largest, by far: it has the most numbers to adjust",
+        "The smallest, by far: it has the most to fix",
+        "All remove a similar fraction",
     ],
-    1,
-    "The larger networks are already good as placed, so they have fewer errors left to fix. "
-    "The smallest one starts far behind, and learning closes much of the gap.",
+    2,
+    "Each removes between a third and about half of its errors. "
+    "The smallest network's bar drops furthest only because it starts highest.",
     setting={"k": 50},
 )
 
@@ -180,28 +180,28 @@ def gain_explorer(
     left.text(0, 1.85, "The same five, after learning")
     right.set(xlim=(-0.6, len(sizes) - 0.4), ylim=(0, 1.25 * errors.max()), xlabel="kernels $K$")
     right.locator_params(axis="y", nbins=5, steps=[5, 10])
+    right.grid(axis="y")  # the bars have no labels, since training magnifies round-off
     right.set_ylabel("validation error (%)")
     right.set_xticks(range(len(sizes)), sizes)
     styles = [{"color": PALE, "label": "as placed"}, {"color": BLUE, "label": "after learning"}]
     for style in styles:
         right.bar(-5, 1, **style)
-    right.legend(loc="upper right", borderaxespad=0, handlelength=1)
+    right.legend(loc="upper right", borderaxespad=0, handlelength=1, frameon=True, framealpha=1)
 
     def draw(r: dict[str, Any]) -> None:
         for images, top, row, shift, style in zip(
             r["images"], [0.45, 1.95], r["errors"], [-0.22, 0.22], styles, strict=True
         ):
             draw_digits(left, images, 5, at=(0, top))
-            right.bar(np.arange(len(row)) + shift, row, 0.44, color=style["color"])
-            for position, error in enumerate(row):
-                right.text(position + shift, error + 0.3, f"{error:.1f}", ha="center")
+            right.bar(np.arange(len(row)) + shift, row, 0.44, color=style["color"], zorder=2)
 
     def headline(r: dict[str, Any]) -> str:
-        before, after = [round(float(error), 1) for error in r["errors"][:, -1]]  # as the bars show them
-        return f"At K = {r['k']}, learning gains {before - after:.1f} points"
+        before, after = r["errors"][:, -1]
+        fraction = "over a third" if after < 2 / 3 * before else "at most a third"
+        return f"K = {r['k']}: learning removes {fraction} of the errors"
 
     def caption(r: dict[str, Any]) -> str:
-        return f"{r['k']} kernels, scored on {len(Z):,} validation digits."
+        return f"As placed, {r['k']} kernels miss {r['errors'][0, -1]:.0f}% of {len(Z):,} validation digits."
 
     description = (
         "Centres drawn as digits before and after learning, and bars for the error at each K so far."

@@ -88,10 +88,7 @@ def delta_explorer(X: Array, y: Array, c: Array, sigma: float) -> Explorer:
         return f"Loss {r['losses'][-1]:.1f}" if r["losses"][-1] < 1000 else "Loss over 1,000"
 
     def caption(r: dict[str, Any]) -> str:
-        return (
-            f"The loss is {r['losses'][-1]:.3g} after ten epochs, and least squares gives {best:.3g}. "
-            f"The largest η‖h‖² is {r['stride']:.2g}."
-        )
+        return f"{headline(r)}; least squares gives {best:.1f}. The largest η‖h‖² is {r['stride']:.2g}."
 
     controls = {"eta": slider("Learning rate η", _RATES, 0.001)}
     description = "Decision regions on three spirals, and the loss after each epoch of the delta rule."

@@ -84,7 +84,8 @@ def far_explorer(X: Array, y: Array, outputs: dict[str, Callable[[Array], Array]
             draw_points(ax, X * SQUARE.edge / r["reach"], (y > 0).astype(int), ms=4, mec=INK, mew=0.4)
 
     def caption(r: dict[str, Any]) -> str:
-        spreads = ", ".join(f"{name} {x:.1f}" for name, x in zip(outputs, r["spreads"], strict=True))
+        sizes = [f"{x:.1f}" if x < 3 else "over 3" for x in r["spreads"]]  # the MLP's varies by processor
+        spreads = ", ".join(f"{name} {size}" for name, size in zip(outputs, sizes, strict=True))
         return f"The largest output minus the smallest, at a distance of {r['reach']:g}: {spreads}."
 
     def headline(r: dict[str, Any]) -> str:
@@ -130,11 +131,11 @@ def show_comparison(errors: dict[str, float], numbers: dict[str, int]) -> Pictur
     """Draw each model's error beside how many numbers it stores."""
     fig, (left, right) = figure(1, 2, height=290, sharey=True)
     colors = [PALE, PALE, BLUE, ORANGE, GREEN]
-    left.bar_label(left.barh(list(errors), list(errors.values()), color=colors), fmt="{:.1%}", padding=4)
+    left.barh(list(errors), [100 * error for error in errors.values()], color=colors, zorder=2)
+    left.grid(axis="x")  # these bars have no labels, since training magnifies round-off
     right.bar_label(right.barh(list(numbers), list(numbers.values()), color=colors), fmt="{:,.0f}", padding=4)
-    left.set(title="Validation error", xticks=[], xlim=(0, 1.3 * max(errors.values())))
+    left.set(title="Validation error (%)", xticks=range(0, 13, 2))
     right.set(title="Numbers stored", xticks=[], xlim=(0, 1.45 * max(numbers.values())))
     left.invert_yaxis()
-    for ax in (left, right):
-        ax.spines["bottom"].set_visible(False)
+    right.spines["bottom"].set_visible(False)
     return show(fig, "The SVM makes the fewest errors, and stores many times more numbers than the networks.")

@@ -2,6 +2,7 @@
 
 from rbflab.explore.modern._attention import KEYS_QUESTION, attention_explorer
 from rbflab.explore.modern._descent import DESCENT_QUESTION, descent_explorer
+from rbflab.explore.modern._landscapes import show_landscapes
 from rbflab.explore.modern._survey import SURVEY_QUESTION, survey_explorer
 from rbflab.explore.modern._terrain import show_maps, terrain
 
@@ -11,6 +12,7 @@ __all__ = [
     "SURVEY_QUESTION",
     "attention_explorer",
     "descent_explorer",
+    "show_landscapes",
     "show_maps",
     "survey_explorer",
     "terrain",

@@ -14,7 +14,7 @@ _MULTIPLES = [1 / 30, 1 / 10, 1 / 3, 2 / 3, 0.9, 1, 1.1, 4 / 3, 2, 10 / 3, 10]  
 _RIDGES = [0, 1e-4, 0.01, 0.1]
 
 DESCENT_QUESTION = Question(
-    "With as many kernels as training digits, the network overfits badly. "
+    "With K = N = 300 of these kernels, the network overfits badly. "
     "What does its validation error do when we take ten times as many?",
     ["It rises further", "It stays about the same", "It falls a long way"],
     2,

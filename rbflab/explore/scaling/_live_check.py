@@ -1,5 +1,6 @@
 """The penguin network beside its absorbed copy, with a menu of ways to break the copy."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,8 @@ from rbflab.explore._mechanism.figures import GREY, INK, SKY, figure
 from rbflab.explore._mechanism.lettering import Cell, write
 from rbflab.explore._mechanism.question import Question
 from rbflab.explore._verdicts import LOOKS
-from rbflab.explore.scaling._shared import blank, number, with_flipper_scaling
+from rbflab.explore.scaling._writing import blank, number
+from rbflab.mlp import Scaling
 
 CHECK_QUESTION = Question(
     "You give the trained network a wrong μ, absorb it, and check the two against each other. What happens?",
@@ -37,11 +39,11 @@ _MISTAKES = {
 }
 _LENGTHS = np.arange(170, 232, 2)
 _PALE: dict[str, Any] = {"color": SKY, "lw": 8, "alpha": 0.6}
-_ROWS = [  # a row's name, signal, column and decimals
-    ("$u$, unit 1", "u1", 0, 4),
-    ("$z$, unit 1", "z1", 0, 4),
-    ("$u$, male", "u2", 1, 4),
-    ("mass (g)", "Y", 0, 1),
+_ROWS = [  # a row's name, signal, column, and no more decimals than every processor agrees on
+    ("$u$, unit 1", "u1", 0, 2),
+    ("$z$, unit 1", "z1", 0, 2),
+    ("$u$, male", "u2", 1, 2),
+    ("mass (g)", "Y", 0, 0),
     ("male", "Y", 1, 2),
 ]
 _VERDICT_ROWS = {"u1": 1, "z1": 2, "u2": 3, "Y": 4.5}
@@ -71,9 +73,15 @@ def check_explorer(net: MLP, X: Array) -> Explorer:
         draw,
         partial(_caption, len(X)),
         "Both networks' predicted mass, and a table of their signals with a verdict for each.",
-        headline=_headline,
+        headline=lambda r: LOOKS[r["report"].verdict][0],
         coarse={"flipper": [170, 196, 230], "mu": [171, 201, 231], "sigma": [4, 14, 40]},
     )
+
+
+def with_flipper_scaling(net: MLP, mu: float, sigma: float) -> MLP:
+    """Return the same weights behind another mu and sigma for the first input."""
+    old: Any = net.input_scaling
+    return replace(net, input_scaling=Scaling([mu, *old.mu[1:]], [sigma, *old.sigma[1:]]))
 
 
 def _compute(net: MLP, X: Array, mu: float, sigma: float, flipper: float, fault: str) -> dict[str, Any]:
@@ -129,7 +137,7 @@ def _prepare_table(ax: Axes, net: MLP) -> None:
     w, b = net.layers[0].w[0, 0], net.layers[0].b[0]
     for row, name, note, value in [(6.1, "weight", "flipper to unit 1", w), (6.9, "bias", "of unit 1", b)]:
         ax.text(0.2, row, name, va="center", in_layout=False)
-        ax.text(_TRAINED, row, number(value, 4), ha="right", va="center", in_layout=False)
+        ax.text(_TRAINED, row, number(value, 2), ha="right", va="center", in_layout=False)
         ax.text(_VERDICT, row, note, va="center", color=GREY, in_layout=False)
 
 
@@ -139,17 +147,12 @@ def _draw_table(ax: Axes, r: dict[str, Any]) -> None:
         for y, (_, signal, column, decimals) in enumerate(_ROWS, start=1)
         for x, model in [(_TRAINED, "trained"), (_ABSORBED, "absorbed")]
     ]
-    cells.append(Cell(_ABSORBED, 6.1, number(r["layer"].w[0, 0], 4)))
-    cells.append(Cell(_ABSORBED, 6.9, number(r["layer"].b[0], 4)))
+    cells.append(Cell(_ABSORBED, 6.1, number(r["layer"].w[0, 0], 2)))
+    cells.append(Cell(_ABSORBED, 6.9, number(r["layer"].b[0], 2)))
     for signal, height in _VERDICT_ROWS.items():
         words, color = LOOKS[r["report"].signals[signal].verdict]
         cells.append(Cell(_VERDICT, height, words, left=True, color=color))
     write(ax, cells)
-
-
-def _headline(r: dict[str, Any]) -> str:
-    gap = r["report"].max_error
-    return f"{LOOKS[r['report'].verdict][0]}: largest gap {gap:{'.0f' if gap >= 1 else '.1g'}}"
 
 
 def _caption(count: int, r: dict[str, Any]) -> str:

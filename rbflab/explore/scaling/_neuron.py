@@ -11,7 +11,7 @@ from rbflab.explore._mechanism.controls import slider
 from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import BLUE, GREY, INK, RED, figure
 from rbflab.explore._mechanism.question import Question
-from rbflab.explore.scaling._shared import number
+from rbflab.explore.scaling._writing import number
 
 NEURON_QUESTION = Question(
     "A unit was trained with w = 2 and b = 1. With μ = 10 and σ = 4, its new bias B is −4. "

@@ -10,7 +10,7 @@ from matplotlib.patches import FancyBboxPatch, Rectangle
 from rbflab import MLP
 from rbflab._types import Array
 from rbflab.explore._mechanism.figures import BLUE, GREY, INK, ORANGE, Picture, figure, show
-from rbflab.explore.scaling._shared import blank, number
+from rbflab.explore.scaling._writing import blank, number
 from rbflab.mlp import Layer
 
 

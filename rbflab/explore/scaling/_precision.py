@@ -13,7 +13,7 @@ from rbflab.explore._mechanism.controls import slider
 from rbflab.explore._mechanism.explorer import Explorer
 from rbflab.explore._mechanism.figures import BLUE, GREY, ORANGE, figure
 from rbflab.explore._mechanism.question import Question
-from rbflab.explore.scaling._shared import with_flipper_scaling
+from rbflab.explore.scaling._live_check import with_flipper_scaling
 
 GAP_QUESTION = Question(
     "The type float32 keeps about 7 significant figures. If the flipper's μ is 10 times its σ, absorbing "
@@ -53,8 +53,9 @@ def precision_explorer(net: MLP, X: Array) -> Explorer:
         return f"The mean is {10 ** r['power']:,} times the spread. The weights are right in both types."
 
     def headline(r: dict[str, Any]) -> str:
-        gap = r["float32"].signals["Y"].error
-        return f"Largest gap in float32: {gap:{',.0f' if gap >= 1 else '.1g'}} g"
+        """The gap is round-off, so it differs between processors. Its range does not."""
+        low = 2 * 10 ** np.floor(np.log10(r["float32"].signals["Y"].error / 2))
+        return "Gap in float32: " + ("over 200 g" if low >= 200 else f"{low:g} to {10 * low:g} g")
 
     controls = {"power": slider("Mean over spread", _POWERS, 1, fmt="1e{}")}
     description = "The largest gap between the two networks, against mean over spread, for two float types."
