@@ -93,7 +93,9 @@ def test_the_headline_says_a_third_only_if_learning_removes_that_many_errors():
     digits = load_mnist(500, 0, 0)
     mean, P = principal_axes(digits.X_train, 30)
     Z, labels = (digits.X_train - mean) @ P, digits.y_train
-    placed, trained = (RBFNetwork(10, refine=steps).fit(Z, labels) for steps in (0, 100))
+    placed, trained = (
+        RBFNetwork(10, refine=steps, standardize=False, ridge=1e-5).fit(Z, labels) for steps in (0, 100)
+    )
     for after, words in [(trained, "over a third"), (placed, "at most a third")]:
         explorer = learning.gain_explorer([placed], [after], Z, labels, mean, P)
         assert words in explorer._headline(explorer.result)
@@ -122,6 +124,6 @@ def test_far_away_only_the_mlp_depends_on_the_direction():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_the_stored_numbers_are_those_counted_by_hand():
     by_hand = 6 * (2 + 1) + (6 + 1) * 3
-    assert learning.count_stored(RBFNetwork(6).fit(X, y)) == by_hand
+    assert learning.count_stored(RBFNetwork(6, standardize=False).fit(X, y)) == by_hand
     assert learning.count_stored(MLPClassifier([6], max_iter=1).fit(X, y)) == by_hand
     assert learning.count_stored(SVC().fit([[0, 0], [1, 1]], [0, 1])) == 2 * (2 + 1) + 1
