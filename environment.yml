@@ -20,6 +20,9 @@ dependencies:
   - threadpoolctl>=3.1
   - tqdm>=4.66
   - traitlets>=5.7
+  # Or, on an Intel Mac, pip would replace these two to meet the limits in pyproject.toml
+  - argon2-cffi-bindings<26
+  - nbconvert-core<7.18
   # Grading
   - latex2mathml>=3.77
   - mistune>=3
