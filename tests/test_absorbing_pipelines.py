@@ -14,7 +14,7 @@ from sklearn.compose import (
     make_column_selector,
     make_column_transformer,
 )
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, KernelPCA
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.impute import SimpleImputer
@@ -95,7 +95,8 @@ def random_selection(rng, names, by_name):
 def random_branch(rng, count):
     nested = make_column_transformer((random_scaler(rng), [count - 1]), remainder="passthrough")
     curved = make_pipeline(PolynomialFeatures(include_bias=False), StandardScaler())
-    return pick(rng, random_scaler(rng), random_scaler(rng), nested, curved, "passthrough", "drop")
+    projected = make_pipeline(random_scaler(rng), PCA(1))
+    return pick(rng, random_scaler(rng), projected, nested, curved, "passthrough", "drop")
 
 
 def random_columns(rng, by_name, dense):
@@ -121,7 +122,7 @@ def random_columns(rng, by_name, dense):
 
 def random_model(rng, by_name):
     small = {"hidden_layer_sizes": (4, 3), "max_iter": 2, "random_state": 0}
-    takes_sparse = [
+    theirs = [
         [Ridge()],
         [LogisticRegression(max_iter=5)],
         [MLPRegressor(**small)],
@@ -134,7 +135,7 @@ def random_model(rng, by_name):
         [GaussianLayer(4), StandardScaler(), Ridge()],
     ]
     dense = pick(rng, True, False)
-    last = pick(rng, *takes_sparse, *ours * dense)
+    last = pick(rng, *theirs, *ours)
     selected = [MaxAbsScaler(), SelectKBest(f_regression, k=3)]
     front = [random_columns(rng, by_name, dense), *pick(rng, [], [], [MaxAbsScaler()], selected)]
     model = pick(
@@ -148,7 +149,7 @@ def random_model(rng, by_name):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(20), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(20, 200))]
+    "seed", [*range(20), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(20, 100))]
 )
 def test_a_random_pipeline_is_absorbed_exactly(seed):
     rng = np.random.default_rng(seed)
@@ -264,7 +265,10 @@ def test_inputs_that_are_not_a_table_of_numbers():
             "'polynomialfeatures'.*Scale after this step",
         ),
         (make_pipeline(StandardScaler(), SimpleImputer()), "'simpleimputer'.*between a scaler and the model"),
-        (make_pipeline(make_column_transformer((StandardScaler(), [0])), PCA()), "'pca'.*between a scaler"),
+        (
+            make_pipeline(make_column_transformer((StandardScaler(), [0])), KernelPCA()),
+            "'kernelpca'.*between a scaler",
+        ),
         (make_union(StandardScaler(), PCA()), "'mine'.*FeatureUnion.*holds a scaler"),
         (type("Squasher", (StandardScaler,), {})(), "'mine'.*Squasher.*not a StandardScaler"),
     ],

@@ -3,16 +3,17 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn import config_context
 from sklearn import linear_model as lm
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, IncrementalPCA, KernelPCA, TruncatedSVD
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, PowerTransformer, RobustScaler, StandardScaler
-from sklearn.svm import SVR, LinearSVC
+from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
 
 from rbflab import absorption
 from rbflab.absorption import absorb, absorb_binary_input, absorb_binary_output, absorb_input, absorb_output
@@ -162,6 +163,9 @@ def test_every_scaler_and_flag(scalers, last, target):
         lm.RidgeClassifier(),
         lm.SGDClassifier(random_state=0),
         LinearSVC(),
+        SVC(kernel="linear"),
+        NuSVC(nu=0.1, kernel="linear", decision_function_shape="ovo"),
+        RBFNetwork(6, standardize=True),
         MLPClassifier((4,), "logistic", max_iter=3, random_state=0),
         GaussianClassifier(reg=0.1, priors="data"),
         RBFNetwork(6, refine=5, n_components=2),
@@ -263,6 +267,36 @@ def test_a_poisson_output_absorbs_its_inputs_but_not_its_target(last):
         absorb(model)
 
 
+@pytest.mark.parametrize("after", ["passthrough", MinMaxScaler(), PCA(2)], ids=str)
+@pytest.mark.parametrize("last", [lm.Ridge(), RBFRegressor(6, width=1, ridge=0.1)], ids=str)
+@pytest.mark.parametrize("step", [PCA(), PCA(3, whiten=True), IncrementalPCA(3), TruncatedSVD(3)], ids=str)
+def test_a_scaler_before_a_projection(step, last, after):
+    model = make_pipeline(RobustScaler(), MinMaxScaler(), step, after, last).fit(X, Y[:, 0])
+    raw = absorb(model)
+    np.testing.assert_allclose(raw.predict(1.1 * X), model.predict(1.1 * X), 1e-8)
+    assert "Scaler" not in repr(raw.get_params()) and check_equivalence(model, raw, X).ok
+    raw[2].components_[0] *= 1.0001
+    assert check_equivalence(model, raw, X).verdict == "different"
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("classes", [2, 3, 5, None])
+def test_a_linear_svm_keeps_its_answers_and_its_weights_follow_the_rule(classes, form):
+    svm = SVC(kernel="linear", C=10) if classes else SVR(kernel="linear")
+    model = make_pipeline(StandardScaler(with_mean=form is np.asarray), svm)
+    if classes:
+        model.fit(form(NOISE * [10, 0.1, 1e3]), np.arange(len(X)) % classes)
+    else:
+        model = TransformedTargetRegressor(model, transformer=StandardScaler()).fit(form(NOISE), Y[:, 0])
+    raw, rows = absorb(model), form(NOISE + 1)
+    np.testing.assert_allclose(raw.predict(rows), model.predict(rows))
+    assert type(raw) is type(svm) and check_equivalence(model, raw, rows).ok
+    if classes and form is np.asarray:
+        np.testing.assert_allclose(raw.coef_, svm.coef_ / model[0].scale_, 1e-6)
+    raw._intercept_ = raw._intercept_ + 1e-4
+    assert check_equivalence(model, raw, rows).verdict == "different"
+
+
 def test_error_bars_in_scaled_units_do_not_survive():
     raw = assert_absorbs(make_pipeline(StandardScaler(), lm.BayesianRidge()).fit(X, Y[:, 0]))
     with pytest.raises(AttributeError):
@@ -297,8 +331,8 @@ def test_a_sphere_becomes_an_ellipse_about_the_raw_centre():
     [
         (Pipeline([("squash", MinMaxScaler(clip=True)), ("fit", lm.Ridge())]), "'squash'.*clip=False"),
         (Pipeline([("squash", MaxAbsScaler(clip=True)), ("fit", lm.Ridge())]), "'squash'.*clip=False"),
-        (make_pipeline(StandardScaler(), PCA(2), lm.Ridge()), "'pca'.*not a StandardScaler"),
-        (make_pipeline(StandardScaler(), SVR(kernel="linear")), "'svr'.*only an MLP"),
+        (make_pipeline(StandardScaler(), KernelPCA(2), lm.Ridge()), "'kernelpca'.*not a StandardScaler"),
+        (make_pipeline(StandardScaler(), SVR()), "'svr'.*only an MLP"),
         (make_pipeline(StandardScaler(), lm.RANSACRegressor(random_state=0)), "'ransacregressor'"),
         (GridSearchCV(lm.Ridge(), {"alpha": [1, 2]}), "GridSearchCV.*best_estimator_"),
         (make_pipeline(StandardScaler(), RandomizedSearchCV(lm.Ridge(), {}, n_iter=1)), "best_estimator_"),

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
@@ -241,6 +241,39 @@ def test_a_large_output_mean_does_not_hide_lost_precision():
     net, X = one_unit(0)
     net.output_scaling = Scaling([1e6], [1])
     assert check_equivalence(net, absorb(net).astype(np.float32), X).verdict == "precision lost"
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(2), slice(1)], ids=["all", "two", "one"])
+@pytest.mark.parametrize("error", [0, 80])
+@pytest.mark.parametrize("target_scaler", [None, MaxAbsScaler(), StandardScaler(with_std=False)], ids=str)
+def test_a_gap_must_be_small_beside_how_much_the_output_varies(target_scaler, error, rows):
+    seconds = 1.7e9 + np.arange(600.0)[:, None]
+    hertz = 1e7 + 0.1 * np.arange(600)
+    model = make_pipeline(StandardScaler(), LinearRegression())
+    model = TransformedTargetRegressor(model, transformer=target_scaler).fit(seconds, hertz)
+    raw = absorb(model)
+    assert check_equivalence(model, raw, seconds[rows]).ok
+    raw.coef_, raw.intercept_ = raw.coef_.astype("f4"), np.float32(raw.intercept_ + error)
+    assert not check_equivalence(model, raw, seconds[rows]).ok
+
+
+def test_the_range_is_that_of_all_the_blocks(monkeypatch):
+    net, X = one_unit(1)
+    X = np.repeat(X, 2, axis=0) + np.tile([[0], [1e-7]], (50, 1))
+    monkeypatch.setattr("rbflab._numerics.limits.BLOCK_FLOATS", 20)  # two rows each, which hardly differ
+    assert check_equivalence(net, absorb(net).astype(np.float32), X).ok
+
+
+@pytest.mark.parametrize("last", [LinearRegression(), RBFRegressor(5, warn=False)], ids=str)
+def test_an_output_that_never_varies_can_still_be_equal(last):
+    X = np.random.default_rng(0).normal(100, 3, (30, 3))
+    model = make_pipeline(StandardScaler(), last).fit(X, np.full(30, 0.1))
+    assert check_equivalence(model, absorb(model), X).ok
+
+
+def test_one_row_in_float32_can_still_be_equal():
+    net, X = one_unit(1)
+    assert check_equivalence(net, absorb(net).astype(np.float32), X[:1]).ok
 
 
 def test_the_report_says_where_the_gap_starts_and_how_large_it_is():

@@ -10,7 +10,8 @@ from rbflab.absorption.parts import take_apart
 from rbflab.absorption.round_off import allowances
 from rbflab.absorption.signals import blocks_of, differences, signals, sizes
 
-_VISIBLE = 1e-4  # a gap shows once it reaches this fraction of the signal's size
+_VISIBLE = 1e-4  # a gap shows once it reaches this fraction of a signal's size, or of an output's range
+_OUTPUTS = ["Y", "scores"]
 _MEANINGS = {
     "equal": "the two models agree",
     "precision lost": "there is a visible gap, which round-off explains",
@@ -62,14 +63,24 @@ def check_equivalence(original: Any, absorbed: Any, X: Any) -> Equivalence:
 
     Those are each hidden u and z, or a Gaussian layer's H, then the outputs Y, or the scores and labels.
     A gap that round-off cannot explain makes them "different", however small it is. Otherwise they are
-    "equal", or "precision lost" if the gap reaches 1e-4 of the signal's size. Only these rows are judged.
+    "equal", or "precision lost" if the gap reaches 1e-4 of the signal's size, or of how much an output
+    varies. Only these rows are judged.
     """
-    blocks = [_measure(original, absorbed, rows) for rows in blocks_of(X, take_apart(original))]
+    parts = take_apart(original)
+    blocks = [_measure(original, absorbed, rows) for rows in blocks_of(X, parts)]
     worst = {name: np.max([block[name] for block in blocks], axis=0) for name in blocks[0]}
-    return Equivalence({name: _judge(*worst[name]) for name in worst})
+    reach = np.abs(parts.layers[-1].w).sum(axis=1).max()  # how far an output moves if each input moves by 1
+    for scaling in parts.outputs:
+        reach = reach * np.abs(scaling.sigma)
+    return Equivalence({name: _judge(worst[name], name in _OUTPUTS, reach) for name in worst})
 
 
-def _judge(gap: Array, size: Array, unexplained: Array) -> Comparison:
+def _judge(measures: Array, is_output: bool, reach: Array) -> Comparison:
+    gap, size, unexplained, above, below = measures
+    if is_output:  # a large mean must not hide a gap. Where the rows show no range, the weights give one
+        last_bits = 16 * np.spacing(np.maximum(above, below))
+        spread = np.where(above + below > last_bits, above + below, reach)
+        size = np.minimum(size, np.maximum(spread, last_bits / _VISIBLE))
     if np.any(unexplained) or np.any(gap == np.inf):
         return Comparison("different", float(gap.max()))
     if np.any(gap > _VISIBLE * size):
@@ -78,7 +89,8 @@ def _judge(gap: Array, size: Array, unexplained: Array) -> Comparison:
 
 
 def _measure(original: Any, absorbed: Any, X: Any) -> dict[str, Array]:
-    """For each column of each signal: its largest gap, its size, and whether round-off fails to explain it.
+    """For each column of each signal: its largest gap, its size, whether round-off fails to explain it,
+    and for an output how far it goes above 0 and below.
 
     Mistakes are looked for in float64, so that a coarser float type cannot excuse one.
     """
@@ -91,5 +103,7 @@ def _measure(original: Any, absorbed: Any, X: Any) -> dict[str, Array]:
     measures = {}
     for name, size in sizes(parts, before).items():
         unexplained = np.abs(exact_gaps[name]) > allowed[name]
-        measures[name] = np.array([np.abs(gaps[name]).max(axis=0), size, unexplained.any(axis=0)])
+        values = before[name] if name in _OUTPUTS else np.zeros((1, len(size)))
+        gap, above, below = np.abs(gaps[name]).max(axis=0), values.max(axis=0), -values.min(axis=0)
+        measures[name] = np.array([gap, size, unexplained.any(axis=0), above, below])
     return measures

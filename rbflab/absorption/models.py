@@ -18,7 +18,7 @@ def absorb(model: Any) -> Any:
     model, which is left untouched, is an MLP, or scikit-learn's affine scalers (in Pipelines,
     ColumnTransformers and TransformedTargetRegressors) around one of this package's networks, or around
     scikit-learn's MLP or linear models, which may follow a GaussianLayer. Other steps, such as a
-    OneHotEncoder, stay in front. One that needs the scaled values raises a ValueError that names it.
+    OneHotEncoder or PCA, stay in front. One that needs the scaled values raises a ValueError that names it.
     """
     parts = take_apart(model)
     kernels, layers = deepcopy(parts.kernels), MLP(parts.layers).astype(np.float64).layers

@@ -10,6 +10,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from rbflab._types import Array
@@ -19,6 +20,7 @@ from rbflab.mlp import MLP, Layer, Scaling
 from rbflab.network import GaussianClassifier, RBFNetwork, RBFRegressor
 
 _GAUSSIAN = (RBFNetwork, RBFRegressor, GaussianClassifier)
+SVMS = (SVC, NuSVC, SVR, NuSVR)
 
 
 class Parts(NamedTuple):
@@ -125,6 +127,8 @@ def put_together(parts: Parts, kernels: Any, layers: list[Layer]) -> Any:
         core.layer_, core.W_, core.w0_ = kernels, layers[0].w.T, layers[0].b
     elif isinstance(core, MLPRegressor | MLPClassifier):
         core.coefs_, core.intercepts_ = [layer.w.T for layer in layers], [layer.b for layer in layers]
+    elif isinstance(core, SVMS):
+        _rewrite_svm(core, parts, layers[0].b)
     elif not isinstance(core, MLP):
         scalar = np.ndim(core.coef_) == 1 and np.ndim(core.intercept_) == 0
         core.coef_ = layers[0].w.reshape(core.coef_.shape)
@@ -139,6 +143,19 @@ def put_together(parts: Parts, kernels: Any, layers: list[Layer]) -> Any:
         vars(first).pop("feature_names_in_", None)
     steps = [*deepcopy(parts.front), *steps]
     return _pipeline(steps) if len(steps) > 1 else core
+
+
+def _rewrite_svm(svm: Any, parts: Parts, B: Array) -> None:
+    """A linear SVM's weights are sums of its support vectors, so those take the factor that W took."""
+    factor = np.ones(svm.support_vectors_.shape[1]) * np.prod([s.sigma for s in parts.outputs])
+    for scaling in parts.inputs:
+        factor = factor / scaling.sigma
+    if issparse(svm.support_vectors_):
+        svm.support_vectors_.data *= factor[svm.support_vectors_.indices]
+    else:
+        svm.support_vectors_ *= factor
+    svm.intercept_ = B
+    svm._intercept_ = -B if len(getattr(svm, "classes_", ())) == 2 else B  # libsvm's own sign
 
 
 def _pipeline(steps: Steps) -> Pipeline:
@@ -162,6 +179,7 @@ def _run(steps: Sequence[tuple[str, Any]], X: Any) -> Array:
 def _layers_of(core: Any, name: str) -> list[Layer]:
     """Return a fitted model's weighted layers. Those of a Gaussian model come after its kernels."""
     linear = any(cls.__module__.startswith("sklearn.linear_model") for cls in type(core).__mro__)
+    linear |= isinstance(core, SVMS) and core.kernel == "linear"
     if linear or isinstance(core, (MLPRegressor, MLPClassifier, *_GAUSSIAN)):
         check_is_fitted(core)
     if isinstance(core, _GAUSSIAN):
@@ -170,7 +188,7 @@ def _layers_of(core: Any, name: str) -> list[Layer]:
         kinds = [core.activation] * (len(core.coefs_) - 1) + ["identity"]
         return list(map(Layer, [w.T for w in core.coefs_], core.intercepts_, kinds))
     if linear and hasattr(core, "intercept_"):
-        w = np.atleast_2d(core.coef_)
+        w = np.atleast_2d(core.coef_.toarray() if issparse(core.coef_) else core.coef_)
         return [Layer(w, np.broadcast_to(core.intercept_, len(w)), "identity")]
     if hasattr(core, "refit") and hasattr(core, "estimator"):
         raise refusal(core, name, "it is a search over models. Absorb the one that it chose, best_estimator_")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
 from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import (
@@ -75,6 +76,8 @@ def _bare(step: Any, name: str, scalings: list[Scaling]) -> tuple[Any, list[Scal
         return step, scalings
     if type(step) is ColumnTransformer:
         return _bare_columns(step, scalings)
+    if type(step) in (PCA, IncrementalPCA, TruncatedSVD):
+        return _bare_projection(step, scalings)
     if isinstance(step, SelectorMixin):
         return step, _of_columns(scalings, step.get_support())
     if step in (None, "passthrough") or (type(step) is FunctionTransformer and step.func is None):
@@ -88,6 +91,18 @@ def _bare(step: Any, name: str, scalings: list[Scaling]) -> tuple[Any, list[Scal
     if hasattr(step, "get_params") and any(isinstance(part, SCALERS) for part in step.get_params().values()):
         raise refusal(step, name, "it holds a scaler. Move that into a Pipeline or a ColumnTransformer")
     return step, []
+
+
+def _bare_projection(old: Any, scalings: list[Scaling]) -> tuple[Any, list[Scaling]]:
+    """(x - mean) P is (X - (mu + S mean)) inv(S) P. A step with no mean leaves its shift to the model."""
+    check_is_fitted(old)
+    new, mean = copy(old), getattr(old, "mean_", np.zeros(old.n_features_in_))
+    for scaling in reversed(scalings):
+        mean, new.components_ = scaling.unscale(mean), new.components_ / scaling.sigma
+    if not hasattr(old, "mean_"):
+        return new, [Scaling(new.components_ @ mean, np.ones(len(new.components_)))]
+    new.mean_ = mean
+    return new, []
 
 
 def _bare_columns(old: ColumnTransformer, scalings: list[Scaling]) -> tuple[Any, list[Scaling]]:

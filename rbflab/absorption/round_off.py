@@ -9,7 +9,7 @@ import numpy as np
 
 from rbflab._checks.inputs import unnamed
 from rbflab._types import Array
-from rbflab.absorption.parts import Parts
+from rbflab.absorption.parts import SVMS, Parts
 from rbflab.absorption.signals import Signals, widened
 from rbflab.layer import GaussianLayer
 from rbflab.mlp import Scaling
@@ -28,8 +28,9 @@ def allowances(parts: Parts, other: Parts, X: Any, signals: Signals, gaps: Signa
     eps, allowed = max(parts.eps, other.eps), {}
     X, first = widened(X), parts.inputs if parts.kernels is None else parts.kernel_inputs
     z, size, noise = _through_scalings(first, parts.numbers(X), np.zeros(1))
-    if parts.front:  # a step may hand a scaler float32. Allow the rounding that shows, and no more
-        noise = np.minimum(np.abs(parts.as_trained(X) - z), 4 * np.finfo(np.float32).eps * size)
+    if parts.front:  # a step may round, or hand a scaler float32. Allow the rounding that shows, and no more
+        most = 4 * np.finfo(np.float32).eps * np.maximum(size, np.abs(z).max(axis=1, keepdims=True).clip(1))
+        noise = np.minimum(np.abs(parts.as_trained(X) - z), most)
     if parts.kernels is not None:
         allowed["H"] = noise = _through_kernels(parts.kernels, z, size, noise, signals["H"])
         z, size, noise = _through_scalings(parts.inputs, signals["H"], noise)
@@ -37,6 +38,10 @@ def allowances(parts: Parts, other: Parts, X: Any, signals: Signals, gaps: Signa
 
     for i, layer in enumerate(parts.layers, start=1):
         n, terms = z.shape[1], size @ np.abs(layer.w).T + np.abs(layer.b)
+        if isinstance(parts.core, SVMS):  # it never forms w: each support vector adds a term of its own
+            vectors = abs(parts.core.support_vectors_)
+            terms += abs(parts.core.dual_coef_).max() * (size @ np.ravel(vectors.sum(axis=0)))[:, None]
+            n += vectors.shape[0]
         noise = np.broadcast_to(noise, z.shape) @ np.abs(layer.w).T + (n + 8) * _EPS * terms
         rounding = (4 + np.sqrt(n)) * eps * terms  # a weight is rounded once, but a bias is a sum of n terms
         allowed[f"u{i}"] = error = noise + rounding + np.abs(shift @ layer.w.T)
