@@ -6,7 +6,7 @@ import numpy as np
 
 from rbflab._checks import arguments
 from rbflab._numerics import lloyd
-from rbflab._numerics.limits import progress, row_blocks
+from rbflab._numerics.limits import progress
 from rbflab._types import Array
 
 
@@ -89,9 +89,10 @@ def _seed(X: Array, norms: Array, k: int, rng: np.random.Generator) -> Array:
 def _nearest(X: Array, norms: Array, c: Array) -> tuple[Array, Array]:
     """Return each row's nearest centre, and r^2 = |x|^2 - 2 x.c + |c|^2 to it."""
     labels, r2 = np.empty(len(X), dtype=int), norms.copy()
-    for rows in row_blocks(len(X), len(c)):
-        scores = X[rows] @ (-2 * c.T)
-        scores += np.sum(c**2, axis=1)  # |x|^2 is the same for every centre
+    minus_2c, c2 = -2 * c.T.copy(), np.sum(c**2, axis=1)
+    for rows in lloyd.blocks(X, len(c)):
+        scores = X[rows] @ minus_2c
+        scores += c2  # |x|^2 is the same for every centre
         labels[rows] = scores.argmin(axis=1)
         r2[rows] += scores[np.arange(len(scores)), labels[rows]]
     lloyd.refill_empty(labels, r2.clip(min=0, out=r2), len(c))

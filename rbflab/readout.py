@@ -42,7 +42,7 @@ def least_squares(
         W = solvers.solve(H.T @ H + ridge_I, H.T @ Y)
     else:
         peaks = solvers.column_peaks(H)  # divided by its peak, a faint column is not mistaken for round-off
-        W = np.linalg.lstsq(H / peaks, Y)[0] / peaks[:, None]
+        W = solvers.pinv_times(H / peaks, Y) / peaks[:, None]
     return _split(W, bias)
 
 

@@ -110,24 +110,28 @@ def choose_width_and_ridge(
         widths = list(_STRETCHES * default_width(layer.kernels_.mahalanobis(layer.project(X))))
 
     trial = copy(layer)
-    tried: list[tuple[float, float, float]] = []  # the error, the width and the ridge
+    tried: list[tuple[float, float, Array, Array]] = []  # least error, width, ridges, their errors
     for width in progress(widths, "width and ridge"):
         trial.width_ = width
-        H, H_far = trial.transform(X), trial.transform(X_far)
+        H = trial.transform(X)
         if tried and hardly_fire(H):
             break
         height = np.abs(H).max() if "density" in layer.output else 1.0  # the ridges suit a peak of 1
         ridges = usable * (height**2 or 1.0) if ridge is None else np.array([ridge])
-
         errors = _validation_error(H, Y, bias, ridges)
-        doubt = np.minimum(1, errors / 0.02) ** 2  # a very close fit, as of a line, is trusted further out
-        errors += doubt * _overshoot(H, Y, H_far, bias, ridges)
-        tried.append((errors.min(), width, ridges[errors.argmin()]))
+        tried.append((errors.min(), width, ridges, errors))
         if ridge is None and errors.min() > 3 * min(tried)[0]:  # well past the best width
             break
 
-    _, width, best_ridge = min(tried, key=lambda attempt: attempt[0])
-    return float(width), float(best_ridge)
+    best = (np.inf, widths[0], tried[0][2][0])  # the error, the width and the ridge
+    for least, width, ridges, errors in sorted(tried, key=lambda attempt: attempt[0]):
+        trial.width_ = width
+        if least < best[0]:  # the charge for overshoot only adds, so no other width can win
+            doubt = np.minimum(1, errors / 0.02) ** 2  # a very close fit is trusted further out
+            errors += doubt * _overshoot(trial.transform(X), Y, trial.transform(X_far), bias, ridges)
+            if errors.min() < best[0]:
+                best = (errors.min(), width, ridges[errors.argmin()])
+    return float(best[1]), float(best[2])
 
 
 def _width_is_free(layer: GaussianLayer, ridge: float | None) -> bool:

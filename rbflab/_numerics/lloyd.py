@@ -7,6 +7,11 @@ from rbflab._numerics.limits import row_blocks
 from rbflab._types import Array
 
 
+def blocks(X: Array, k: int) -> list[slice]:
+    """Runs of rows to measure against k centres. With few columns, one that stays in the cache is faster."""
+    return row_blocks(len(X), k * (1 + 200 // X.shape[1]))
+
+
 def sums(X: Array, labels: Array, k: int) -> Array:
     """Return the sum (K, D) of each cluster's rows, by one sparse product."""
     return sparse.csc_array((np.ones(len(X)), labels, np.arange(len(X) + 1)), shape=(k, len(X))) @ X

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, optimize
+from scipy.linalg import lapack
 from threadpoolctl import threadpool_limits
 
 from rbflab._checks import arguments
@@ -28,6 +29,18 @@ def solve(A: Array, B: Array) -> Array:
         raise ValueError("The ridge is lost in round-off. Use a larger ridge, or ridge=0.") from None
 
 
+def pinv_times(H: Array, Y: Array) -> Array:
+    """Return pinv(H) Y. A large H that is square, but for its column of ones, needs only elimination."""
+    N, K = H.shape
+    if K - N in (0, 1) and N > 500:
+        LU, pivots, _ = lapack.dgetrf(H[:, :N])
+        if lapack.dgecon(LU, np.linalg.norm(H[:, :N], 1))[0] > 1e-14:  # 1 / the condition number
+            W, v = (linalg.lu_solve((LU, pivots), part) for part in (Y, H[:, N:]))
+            w0 = v.T @ W / (1 + np.sum(v**2))  # every (W - v w0, w0) fits, and this is the shortest
+            return np.vstack([W - v @ w0, w0])
+    return np.linalg.lstsq(H, Y)[0]
+
+
 def row_weights(Y: Array, class_weights: Array | None) -> Array:
     """How much each row counts (N, 1): as much as its class in the one-hot Y, or 1."""
     return np.ones((len(Y), 1)) if class_weights is None else Y @ class_weights[:, None]
@@ -47,7 +60,8 @@ def ridge_path(
     v, axes = np.linalg.eigh(AA)
     v = v.clip(min=1e-15 * v.max())  # anything smaller is round-off
     B, new = (B, (H_new - h_mean) @ A.T) if wide else (A.T @ B, H_new - h_mean)
-    return new @ axes @ (axes.T @ B / (v + ridges[:, None])[:, :, None]) + y_mean
+    W = np.tensordot(axes, axes.T @ B / (v + ridges[:, None])[:, :, None], (1, 1))
+    return np.tensordot(new, W, 1).swapaxes(0, 1) + y_mean
 
 
 def products(

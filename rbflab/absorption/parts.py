@@ -147,7 +147,7 @@ def put_together(parts: Parts, kernels: Any, layers: list[Layer]) -> Any:
 
 def _rewrite_svm(svm: Any, parts: Parts, B: Array) -> None:
     """A linear SVM's weights are sums of its support vectors, so those take the factor that W took."""
-    factor = np.ones(svm.support_vectors_.shape[1]) * np.prod([s.sigma for s in parts.outputs])
+    factor: Array = np.ones(svm.support_vectors_.shape[1]) * np.prod([s.sigma for s in parts.outputs])
     for scaling in parts.inputs:
         factor = factor / scaling.sigma
     if issparse(svm.support_vectors_):
