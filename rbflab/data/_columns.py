@@ -91,6 +91,9 @@ def _numerals(mark: str, columns: list[pd.Series]) -> Iterator[tuple[pd.Series, 
 
 def as_numbers(column: pd.Series, decimal: str) -> pd.Series:
     """Return the column as floats, with NaN for other text. A space, ' or the other mark may group digits."""
+    if len(column) > 1000 and column.iloc[:1000].nunique() < 500:  # read each different cell only once
+        distinct = pd.Series(column.unique(), dtype=object)
+        return column.map(as_numbers(distinct, decimal).set_axis(distinct))
     group = " '" + ("," if decimal == "." else ".")
     whole = rf"(?:\d*+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)"
     number = rf"[-+−]?(?=[.,]?\d){whole}(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?"

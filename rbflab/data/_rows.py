@@ -44,7 +44,9 @@ def complete_rows(cells: pd.DataFrame, gaps: pd.DataFrame, roles: Roles, file: s
     return cells[~dropped]
 
 
-def refuse_summaries(numbers: pd.DataFrame, cells: pd.DataFrame, keep_rows: list[int]) -> None:
+def refuse_summaries(
+    numbers: pd.DataFrame, cells: pd.DataFrame, labels: pd.Series, keep_rows: list[int]
+) -> None:
     """Raise if a row holds the totals, means or standard deviations of other rows."""
     numbers = numbers.dropna(how="all")
     text = cells.loc[numbers.index].drop(columns=numbers.columns)
@@ -54,7 +56,7 @@ def refuse_summaries(numbers: pd.DataFrame, cells: pd.DataFrame, keep_rows: list
     found = numbers.index[chance * np.where(usual_label, 10, 1) < 0.02]
     if rows := sorted(set(found) - set(keep_rows)):
         raise ValueError(
-            f"Row {rows[0]}, {cells.iloc[:, 0][rows[0]][:60]!r}, holds totals or averages. Delete every "
+            f"Row {rows[0]}, {labels[rows[0]][:60]!r}, holds totals or averages. Delete every "
             f"row that sums up others: {rows}. If they are data, pass keep_rows={keep_rows + rows}."
         )
 
@@ -69,7 +71,8 @@ def _chance(x: Array, repeated: Array, with_sd: bool) -> Array:
     sd = np.sqrt((squares - total * mean) / (count - 1))
     gap = np.fmin.reduce(abs(x[rows] - np.array([total, mean, sd] if with_sd else [total, mean])))
     last_digit = np.select([x[rows].round(d) == x[rows] for d in range(8)], 10.0 ** -np.arange(8), 1e-8)
-    density = sd / (sd**2 + (x[rows] - mean) ** 2)  # of data at this value; Cauchy's, to allow for outliers
+    scale = np.fmax(sd, last_digit)
+    density = scale / (scale**2 + (x[rows] - mean) ** 2)  # of data here; Cauchy's, to allow for outliers
     each = (np.maximum(2 * gap, last_digit) * density).clip(0.001, 1)
     each[:, repeated[rows]] = 1  # a value that other rows hold too is no sign
     each[gap > last_digit] = 10  # a column that disagrees counts against

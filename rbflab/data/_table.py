@@ -97,17 +97,17 @@ def load_csv(
         if not inputs:
             raise ValueError("No column is left as an input. Name fewer in target and ignore.")
         roles = Roles(inputs, targets, ignored, _find(categorical, whole), _find(keep, whole), known)
-        whole = whole[list(dict.fromkeys(inputs + targets))]
-        gaps = _rows.find_gaps(whole, _as_list(missing), roles)
-        cells = _rows.complete_rows(whole, gaps, roles, path.name)
+        used = whole[list(dict.fromkeys(inputs + targets))]
+        gaps = _rows.find_gaps(used, _as_list(missing), roles)
+        cells = _rows.complete_rows(used, gaps, roles, path.name)
 
         numeric = [name for name in cells if _coding.is_numeric(cells[name], lone and name in targets, roles)]
         usual = "," if separator == ";" else "."
         decimal = decimal or _columns.decimal_mark(
             [cells[name] for name in numeric], usual, like._decimal if like else None
         )
-        numbers = whole[numeric].apply(_columns.as_numbers, decimal=decimal or usual).mask(gaps)
-        _rows.refuse_summaries(numbers, whole, [*map(int, _as_list(keep_rows))])
+        numbers = used[numeric].apply(_columns.as_numbers, decimal=decimal or usual).mask(gaps)
+        _rows.refuse_summaries(numbers, used, whole.iloc[:, 0], [*map(int, _as_list(keep_rows))])
         numbers = numbers.loc[cells.index]
         coding = _coding.find_coding(cells, numbers, roles)
         for name in inputs:

@@ -93,6 +93,11 @@ def test_a_row_that_sums_up_others_is_found_by_its_numbers(saved, text, rows):
     assert len(tables[f"keep_rows={rows}"].y) > 4
 
 
+def test_a_summary_is_called_by_its_label_although_that_is_ignored():
+    with pytest.raises(ValueError, match="Row 6, 'Mean'"):
+        load_csv(CASES / "summary_rows.csv", "crop", ignore="plot")
+
+
 def test_a_row_is_not_a_summary_for_its_name(saved):
     assert load_csv(saved(PLOTS + "Total,4,17\n"), "crop", ignore="plot").y.tolist() == [10, 20, 30, 40, 17]
 

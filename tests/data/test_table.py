@@ -137,3 +137,14 @@ def test_penguins_agree_with_pandas():
     assert np.array_equal(table.y, np.c_[birds.body_mass_g, birds.sex == "male"])
     assert np.array_equal(table.X, pd.get_dummies(birds, prefix_sep="=")[table.feature_names].astype(float))
     assert load_penguins("species").y.tolist() == birds.species.tolist()
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_a_long_table_is_read_to_its_last_row(load, decimals):
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(0, 9, (5200, 2)).round(decimals), columns=["x", "kind"]
+    )
+    assert np.array_equal(load(frame.to_csv(index=False)).X[:, 0], frame.x)
+    for row, message in [("1_0,2", "Row 5202, column 'x' holds '1_0'"), ("1,2,3", "Row 5202 has more")]:
+        with pytest.raises(ValueError, match=message):
+            load(frame.to_csv(index=False) + row)
