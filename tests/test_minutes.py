@@ -20,6 +20,7 @@ def lesson(tmp_path, monkeypatch):
         new_markdown_cell(words("<details><summary>Solution</summary>", 100)),
         new_markdown_cell(words("More", 100) + "\n" + words("## 2. Two\n", 20)),
         new_code_cell("print()"),
+        new_markdown_cell(words("## Appendix\n", 400)),
     ]
     nbformat.write(new_notebook(cells=cells), tmp_path / "07_small.ipynb")
     monkeypatch.setattr(minutes, "NOTEBOOKS", tmp_path)
@@ -28,9 +29,9 @@ def lesson(tmp_path, monkeypatch):
 
 def test_the_rule_by_hand(lesson):
     found = [(section.number, section.teaching, section.exercises) for section in minutes.sections(lesson)]
-    assert found == [(None, 1, 0), (1, 2.5 + 4 + 1, 1 + 5 + 1), (2, 1.2, 0)]
+    assert found == [(None, 1, 0), (1, 2.5 + 4 + 1, 1 + 5 + 1), (2, 1.2, 0), (None, 4, 0)]
     assert [minutes.in_class(lesson, chosen) for chosen in ([], [1], [2], [1, 2])] == [10, 8, 2, 9]
-    assert minutes.alone(lesson) == 20
+    assert minutes.alone(lesson) == 25
 
 
 def test_the_command_adds_up_sections_and_refuses_a_missing_one(lesson, capsys):

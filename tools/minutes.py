@@ -66,11 +66,13 @@ def alone(path: Path) -> int:
 
 
 def in_class(path: Path, numbers: Iterable[int] = ()) -> int:
-    """The minutes to teach these sections, or the whole lesson, without the exercises."""
+    """The minutes to teach these sections, or the lesson up to its appendix, without the exercises."""
     found, wanted = sections(path), set(numbers)
     if unknown := wanted - {section.number for section in found}:
         raise ValueError(f"{path.name} has no section {min(unknown)}.")
-    return _up(sum(section.teaching for section in found if not wanted or section.number in wanted))
+    if wanted:
+        return _up(sum(section.teaching for section in found if section.number in wanted))
+    return _up(sum(section.teaching for section in found if section.title != "Appendix"))
 
 
 def _up(minutes: float) -> int:
@@ -80,7 +82,7 @@ def _up(minutes: float) -> int:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("lesson", type=int, nargs="?", choices=list(lessons()), help="its number")
-    parser.add_argument("sections", type=int, nargs="*", help="their numbers; the whole lesson by default")
+    parser.add_argument("sections", type=int, nargs="*", help="their numbers; by default, all")
     args = parser.parse_args(arguments)
     if args.lesson is None:
         print("Alone  In class")

@@ -110,6 +110,26 @@ def show_lda(X: Array, y: Array) -> Picture:
     )
 
 
+def show_posterior(x: Array, density_A: Array, density_B: Array, posterior: Array, at: float) -> Picture:
+    """Two densities on a line, and the posterior of the second class. Each is marked at one point."""
+    fig, (left, right) = figure(1, 2, height=300, sharex=True)
+    for ax, curve, style, color, label in [
+        (left, density_A, "--", BLUE, "A: {:.3f}"),
+        (left, density_B, "-", ORANGE, "B: {:.3f}"),
+        (right, posterior, "-", INK, "B: {:.2f}"),
+    ]:
+        height = np.interp(at, x, curve)
+        ax.plot(x, curve, style, color=color, lw=3, label=label.format(height))
+        ax.plot(at, height, "o", color=color, ms=9)
+        ax.axvline(at, ymax=0.75, color=INK, ls=":", lw=1)
+        ax.legend(loc="upper left", ncols=2, handlelength=1.2, columnspacing=1)
+    left.set(
+        title="The densities", xlabel="$x$", xticks=range(-1, 12, 2), ylim=(0, 0.27), yticks=[0, 0.1, 0.2]
+    )
+    right.set(title=r"The posterior $P(B\mid x)$", xlabel="$x$", ylim=(0, 1.35), yticks=[0, 0.5, 1])
+    return show(fig, "Two overlapping bell curves. Beside them, B's posterior rises from 0 to 1 in an S.")
+
+
 def prior_explorer(X: Array, y: Array) -> Explorer:
     """The boundary between two classes in the plane, as the prior of the second changes."""
     kernels = estimate_kernels(X, y)

@@ -39,10 +39,10 @@ _REG = 0.05
 
 SHAPE_QUESTION = Question(
     "With centres in each class, which is better: 100 spherical kernels, or 10 with full covariances?",
-    ["The 100 spheres", "They are about level", "The 10 full covariances"],
+    ["The 100 spheres", "They are about equal", "The 10 full covariances"],
     2,
-    "A sphere knows only where a style is. A full covariance also knows how it varies. Ten of them draw "
-    "level with the Gaussian classifier, and 100 spheres stay several points behind it.",
+    "A sphere knows only where a style is. A full covariance also knows how it varies. Ten of them do "
+    "as well as the Gaussian classifier, and 100 spheres are clearly worse.",
     setting={"k": 10, "per_class": True, "shape": "full"},
 )
 
@@ -108,9 +108,8 @@ def show_combinations(pairs: dict[str, tuple[Array, Array]]) -> Picture:
     for position, score in zip([*x - 0.2, *x + 0.2], [*without, *with_labels], strict=True):
         ax.text(position, score + 0.02, f"{score:.1%}", ha="center")
     gains = [100 * (_error(old) - _error(new)) for old, new in zip(without, with_labels, strict=True)]
-    ax.set_xticks(
-        x, [f"{name}\nlabels: {gain:+z.1f} points" for name, gain in zip(pairs, gains, strict=True)]
-    )
+    ax.set_xticks(x, [f"{name}\n{gain:+z.1f}" for name, gain in zip(pairs, gains, strict=True)])
+    ax.set_xlabel("gain from the labels, in percentage points")
     ax.set(ylim=(0, 1.1), yticks=[0, 0.5, 1], ylabel="validation accuracy")
     ax.legend(loc="upper left")
     percent(ax.yaxis)
@@ -123,7 +122,7 @@ def workbench(X: Array, y: Array, X_val: Array, y_val: Array, random_state: int 
     """Design a network of normalised kernels. It and the Gaussian classifier get 40 principal components."""
     mean, P = principal_axes(X, 40)
     Z, N = (np.vstack([X, X_val]) - mean) @ P, len(X)
-    baseline = GaussianClassifier(_REG).fit(Z[:N], y).score(Z[N:], y_val)
+    baseline = GaussianClassifier(_REG, priors=None).fit(Z[:N], y).score(Z[N:], y_val)
     log_densities = _log_densities(Z, y, random_state)
 
     def compute(k: int, per_class: bool, shape: str, width: float, ridge: float) -> dict[str, Any]:
@@ -184,7 +183,7 @@ def _workbench_controls() -> dict[str, Any]:
 def _workbench_picture(baseline: float) -> tuple[Figure, Callable[[dict[str, Any]], None]]:
     fig, (left, right) = figure(1, 2, height=275, width_ratios=[1, 1.05])
     left.set(xlim=(0, 1), ylim=(9.5, -0.5), xticks=[], yticks=[0, 3, 6, 9], ylabel="class")
-    left.set(title="Weights: blue for, red against", xlabel="kernels, sorted by class")
+    left.set(title="Weights: blue +, red −", xlabel="kernels, sorted by class")
     right.set(xlim=(-0.5, 2.5), ylim=(0.0025, 1.5), yscale="log", title="Error (lower is better)")
     right.set_xticks(range(3), ["training", "validation", "Gaussian"])
     right.set_yticks([0.01, 0.03, 0.1, 0.3])

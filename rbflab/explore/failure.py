@@ -1,5 +1,6 @@
 """Lesson 3: the naive network's failure, and its cause."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -40,17 +41,25 @@ KERNELS_QUESTION = Question(
     "network to remember its own training digits.",
     setting={"k": 60},
 )
-WIDTH_QUESTION = Question(
-    "We keep the centres, the shapes and the bias, and widen the kernels up to 30 times. What happens?",
-    [
-        "Nothing: the weights undo any width",
-        "It works near s = 2, then fails as kernels overlap",
-        "It works from about s = 10, and still works at 30",
-    ],
+FIVE_QUESTION = Question(
+    "With the small entries at 0.001, which network gives row 2 the right answer, A?",
+    ["Both", "Only the one with a bias", "Only the one with no bias", "Neither"],
     2,
-    "The network recovers once a cluster's digits get similar activations. One weight then suits them all, "
-    "and the bias no longer decides.",
-    setting={"width": 10},
+    "With no bias, row 2's outputs are tiny, but A's is the larger. With a bias, all three faint rows get "
+    "about (0.33, 0.67), so they are all called B.",
+    setting={"bias": False},
+)
+WIDTH_QUESTION = Question(
+    "The network collapses at s = 1, and works at s = 10. What does it do at s = 3?",
+    [
+        "It gets most digits right, training and new",
+        "It gets most training digits right, but not most new ones",
+        "It gets most digits wrong, training and new",
+    ],
+    1,
+    "The training digits have the smaller spread, so they get similar activations first. Most new digits "
+    "need a wider kernel.",
+    setting={"width": 3},
 )
 
 
@@ -63,7 +72,7 @@ def naive_explorer(
         kernels = estimate_kernels(X, kmeans(X, k, random_state).labels, "full", recipe("naive").reg)
         return bump(kernels.mahalanobis(X)), bump(kernels.mahalanobis(X_val))
 
-    fitted = {k: activations(k) for k in [5, 10, 20, 30, 40, 60]}  # ahead of time: each takes about a second
+    fitted = {k: activations(k) for k in [10, 20, 30, 60]}  # ahead of time, since each is slow
 
     def compute(k: int, bias: bool) -> dict[str, Any]:
         H, H_val = fitted[k]
@@ -90,7 +99,7 @@ def naive_explorer(
         fig,
         draw,
         lambda r: describe_scores(r["train"], r["val"], len(X), len(X_val)),
-        "The network's confusion matrix, and bars for its training and validation accuracy beside rivals'.",
+        "The network's confusion matrix, and bars for its training and validation accuracy beside others'.",
         headline=lambda r: f"K = {r['k']}: training {r['train']:.0%}, validation {r['val']:.0%}",
     )._drawn_ahead("k")
 
@@ -113,10 +122,58 @@ def show_spike(M: Array) -> Picture:
     )
 
 
-def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
-    """Stretch fixed kernels, given their squared distances to the training and validation digits."""
-    k = np.bincount(M[y == 7].argmin(axis=1)).argmax()  # the kernel to draw: the nearest for most 7s
-    own, new = M[M.argmin(axis=1) == k, k], M_val[M_val.argmin(axis=1) == k, k]
+def show_spreads(own: Array, new: Array) -> Picture:
+    """A kernel's squared distances M to its own digits and to new ones, on one axis."""
+    fig, axes = figure(2, 1, height=300, sharex=True)
+    bins = np.linspace(0, max(*own, *new), 60)
+    for ax, M, name, color in zip(axes, [own, new], ["Its own", "New"], [ORANGE, BLUE], strict=True):
+        ax.hist(M, bins, color=color)
+        ax.set(title=f"{name} digits: mean {M.mean():.0f}, spread {M.std():.0f}", ylabel="digits")
+        ax.locator_params(axis="y", integer=True, nbins=3)
+    axes[1].set(xlabel="$M$")
+    return show(fig, "Two histograms of M. Own digits form a narrow peak; new ones lie far to its right.")
+
+
+def five_explorer(outputs: Callable[[float, bool], Array], targets: Array) -> Explorer:
+    """The example by hand. outputs(small, bias) gives f (5, 2), for the one-hot targets (5, 2)."""
+    rows, classes = np.arange(len(targets)), targets.argmax(axis=1)
+    fig, ax = figure(height=300)
+    styles: list[dict[str, Any]] = [{"color": BLUE}, {"color": ORANGE, "hatch": "//"}]
+    for name, style in zip(["$f_A$", "$f_B$"], styles, strict=True):
+        ax.bar(0, 0, label=name, **style)
+    ax.set_xticks(rows, [f"row {i + 1}\nclass {'AB'[classes[i]]}" for i in rows])
+    ax.set(xlim=(-0.5, 4.5), ylim=(-0.45, 1.75), yticks=[0, 0.5, 1], ylabel="output")
+    ax.axhline(0, color=PALE, lw=1)
+    fig.legend(loc="outside right center")
+
+    def draw(f: Array) -> None:
+        for j, style in enumerate(styles):
+            bars = ax.bar(rows + 0.4 * j - 0.2, f[:, j], 0.4, **style)
+            ax.bar_label(bars, [f"{value:z.2g}" for value in f[:, j].round(3)])
+        for i, answer in enumerate(f.argmax(axis=1)):
+            mark = "✓" if answer == classes[i] else "✗"
+            ax.text(i, 1.55, f"{mark} says {'AB'[answer]}", ha="center", weight="bold")
+
+    def caption(f: Array) -> str:
+        loss = np.sum((f - targets) ** 2) / 2
+        return f"Row 2 gets the outputs ({f[1, 0]:z.3f}, {f[1, 1]:z.3f}). The loss E is {loss:.3f}."
+
+    return Explorer(
+        {
+            "small": slider("Small entries", [0.001, 0.01, 0.1, 0.3, 0.5, 0.9], 0.001),
+            "bias": switch("Fit a bias", True),
+        },
+        outputs,
+        fig,
+        draw,
+        caption,
+        "A pair of bars for each of the five rows: its outputs for A and for B, with the answer above them.",
+        headline=lambda f: f"{np.sum(f.argmax(axis=1) == classes)} of 5 right",
+    )
+
+
+def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array, own: Array, new: Array) -> Explorer:
+    """Stretch fixed kernels, given their squared distances. own and new are those of the kernel to draw."""
 
     def compute(width: float) -> dict[str, Any]:
         H, H_val = bump(M, width), bump(M_val, width)
@@ -124,9 +181,9 @@ def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
         peaks = H.max(axis=0)
         return {
             "width": width,
-            "own": bump(own, width) / peaks[k],
-            "new": bump(new, width) / peaks[k],
-            "typical": np.median((H_val / peaks).max(axis=1)),
+            "own": bump(own - own.min(), width),
+            "new": bump(new - own.min(), width),
+            "faint": [np.all(rows <= peaks / 1000, axis=1).mean() for rows in (H, H_val)],
             **scores._asdict(),
         }
 
@@ -149,9 +206,9 @@ def width_explorer(M: Array, y: Array, M_val: Array, y_val: Array) -> Explorer:
         compute,
         fig,
         draw,
-        lambda r: f"A typical new digit's strongest h is {r['typical']:.1g} times its column's largest.",
+        lambda r: "Faint: {:.0%} of the training digits, and {:.0%} of the new ones.".format(*r["faint"]),
         "One kernel's activations as fractions of its largest, and the network's confusion matrix.",
-        headline=lambda r: f"s = {r['width']:g}: {r['val']:.0%} right",
+        headline=lambda r: f"s = {r['width']:g}: training {r['train']:.0%}, validation {r['val']:.0%}",
     )
 
 

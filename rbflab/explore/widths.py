@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist
 from sklearn.metrics import euclidean_distances
 
-from rbflab import kmeans, least_squares
+from rbflab import least_squares
 from rbflab._types import Array
+from rbflab.clustering import Clustering
 from rbflab.explore._bumps import bump
 from rbflab.explore._mechanism.controls import slider
 from rbflab.explore._mechanism.explorer import Explorer
-from rbflab.explore._mechanism.figures import BLUE, INK, Picture, figure, show
+from rbflab.explore._mechanism.figures import BLUE, INK, RED, Picture, figure, show
 from rbflab.explore._mechanism.question import Question
 from rbflab.explore._scores import percent, score_readout
 
@@ -39,16 +40,17 @@ RULES_QUESTION = Question(
 )
 
 
-def show_widths(scores: dict[float, float], rival: float) -> Picture:
-    """A network's accuracy for each sigma / R, beside that of logistic regression."""
+def show_widths(scores: dict[float, float], logistic: float, no_bumps: float) -> Picture:
+    """A network's accuracy for each sigma / R, beside logistic regression and least squares on r^2."""
     fig, ax = figure(height=320)
     ax.semilogx(list(scores), list(scores.values()), "o-", color=BLUE, lw=2, label="RBF network")
-    ax.axhline(rival, color=INK, ls="--", label="logistic regression")
+    ax.axhline(logistic, color=INK, ls="--", label=f"logistic regression: {logistic:.0%}")
+    ax.axhline(no_bumps, color=RED, ls=":", lw=2, label=f"least squares on $r^2$: {no_bumps:.0%}")
     first, *_, last = scores
     for factor, words, side in [
         (first, "spikes", "left"),
         (1, "σ = R", "center"),
-        (last, "too wide", "right"),
+        (last, "very wide", "right"),
     ]:
         height = scores[factor] + (0.07 if factor == 1 else -0.1)
         ax.text(factor, height, f"{words}: {scores[factor]:.0%}", ha=side, color=BLUE, weight="bold")
@@ -61,9 +63,7 @@ def show_widths(scores: dict[float, float], rival: float) -> Picture:
     ax.xaxis.set_major_formatter("{x:g}")
     ax.legend(loc="lower right")
     percent(ax.yaxis)
-    return show(
-        fig, "Accuracy rises from guessing to a peak near σ = R, then falls below logistic regression."
-    )
+    return show(fig, "Accuracy rises from guessing to a peak near σ = R, then falls to that of no bumps.")
 
 
 def _sigmas(centers: Array, radius: float) -> dict[str, float]:
@@ -79,16 +79,15 @@ def _sigmas(centers: Array, radius: float) -> dict[str, float]:
     }
 
 
-def _try_rules(X: Array, y: Array, X_val: Array, y_val: Array, k: int, random_state: int) -> dict[str, Any]:
-    """Each rule's width and scores on k centres, and the range of most digits' distances to the nearest."""
-    clustering = kmeans(X, k, random_state)
+def _try_rules(X: Array, y: Array, X_val: Array, y_val: Array, clustering: Clustering) -> dict[str, Any]:
+    """Each rule's width and scores on these centres, and the range of most distances to the nearest."""
     r2, r2_val = (euclidean_distances(rows, clustering.centers, squared=True) for rows in (X, X_val))
     sigmas, scores = _sigmas(clustering.centers, np.sqrt(clustering.inertia / len(X))), {}
     for rule, sigma in sigmas.items():
         H, H_val = bump(r2, sigma), bump(r2_val, sigma)
         scores[rule] = score_readout(least_squares(H, np.eye(10)[y]), H, y, H_val, y_val)
     band = np.quantile(np.sqrt(r2_val.min(axis=1)), [0.05, 0.95])
-    return {"k": k, "sigmas": sigmas, "scores": scores, "band": band}
+    return {"k": len(clustering.centers), "sigmas": sigmas, "scores": scores, "band": band}
 
 
 def _rules_figure() -> tuple[Figure, Axes, Axes]:
@@ -106,10 +105,9 @@ def _rules_figure() -> tuple[Figure, Axes, Axes]:
     return fig, left, right
 
 
-def rules_explorer(X: Array, y: Array, X_val: Array, y_val: Array, random_state: int = 0) -> Explorer:
+def rules_explorer(X: Array, y: Array, X_val: Array, y_val: Array, clusterings: list[Clustering]) -> Explorer:
     """Spherical kernels on k-means centres, and least squares with a bias, under five rules for sigma."""
-    ks = [10, 20, 30, 50, 100, 300]
-    fitted = {k: _try_rules(X, y, X_val, y_val, k, random_state) for k in ks}  # the last takes seconds
+    fitted = {len(found.centers): _try_rules(X, y, X_val, y_val, found) for found in clusterings}
     fig, left, right = _rules_figure()
     rows = np.arange(len(_LABELS))
 

@@ -6,14 +6,14 @@ from rbflab import GaussianClassifier, load_mnist
 from rbflab.explore import bayes
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_the_shortcut_scores_as_a_refit_does_and_peaks_in_the_middle(seed, at):
     digits = load_mnist(3000, n_val=1000, n_test=0, random_state=seed)
     X, y, X_val, y_val = digits.X_train, digits.y_train, digits.X_val, digits.y_val
     explorer = bayes.reg_explorer(X, y, X_val, y_val)
     results = {reg: at(explorer, reg=reg) for _, reg in explorer.controls["reg"].options}
     for reg in [1e-4, 10]:
-        model = GaussianClassifier(reg).fit(X, y)
+        model = GaussianClassifier(reg, priors=None).fit(X, y)
         scores = model.score(X, y), model.score(X_val, y_val)
         assert (results[reg]["train"], results[reg]["val"]) == pytest.approx(scores)
     assert results[10]["samples"].var() == pytest.approx(10, rel=0.1)

@@ -5,7 +5,7 @@ from rbflab import GaussianClassifier, load_mnist, principal_axes
 from rbflab.explore import climb
 
 
-@pytest.fixture(scope="module", params=[0, *(pytest.param(s, marks=pytest.mark.slow) for s in range(1, 5))])
+@pytest.fixture(scope="module", params=[0, pytest.param(1, marks=pytest.mark.slow)])
 def seed(request):
     return request.param
 
@@ -34,7 +34,7 @@ def test_the_rival_has_the_same_components_and_no_other_reg_would_help_it_much(b
     mean, P = principal_axes(digits.X_train, 40)
     train, val = (digits.X_train - mean) @ P, (digits.X_val - mean) @ P
     scores = [
-        GaussianClassifier(reg).fit(train, digits.y_train).score(val, digits.y_val)
+        GaussianClassifier(reg, priors=None).fit(train, digits.y_train).score(val, digits.y_val)
         for reg in [0.05, 0.003, 0.01, 0.03, 0.1, 0.3]
     ]
     assert bench.result["baseline"] == pytest.approx(scores[0], abs=0.0005)

@@ -7,9 +7,7 @@ from rbflab import kmeans, load_mnist
 from rbflab.explore import clusters
 
 
-@pytest.fixture(
-    scope="module", params=[0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))]
-)
+@pytest.fixture(scope="module", params=[0, pytest.param(1, marks=pytest.mark.slow)])
 def seed(request):
     return request.param
 

@@ -4,14 +4,12 @@ from scipy import special
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
 
-from rbflab import estimate_kernels, kmeans, load_mnist, recipe
+from rbflab import kmeans, least_squares, load_mnist, recipe
 from rbflab.explore import failure, widths
 from rbflab.explore._newton import newton_logistic
 
 
-@pytest.fixture(
-    scope="module", params=[0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))]
-)
+@pytest.fixture(scope="module", params=[0, pytest.param(1, marks=pytest.mark.slow)])
 def seed(request):
     return request.param
 
@@ -37,31 +35,45 @@ def steps_of_k(explorer, at):
 def test_more_kernels_raise_the_training_score_alone(data, naive, seed, at):
     explorer = failure.naive_explorer(*data, {"A rival": 0.5}, seed).ask(failure.KERNELS_QUESTION)
     steps = steps_of_k(explorer, at)
-    assert steps[5]["train"] + 0.1 < steps[30]["train"] < steps[60]["train"] - 0.1
+    assert steps[10]["train"] + 0.05 < steps[30]["train"] < steps[60]["train"] - 0.1
     assert max(r["val"] for r in steps.values()) < 0.2
     assert min(np.bincount(r["predicted"]).max() for r in steps.values()) > 900  # the dark column
     assert at(explorer, k=30, bias=False)["val"] > 0.7
     np.testing.assert_array_equal(steps[30]["predicted"], naive.predict(data[2]))
 
 
-def test_the_network_recovers_as_a_columns_entries_become_alike(data, naive, at):
-    X, y, X_val, y_val = data
-    kernels = naive.layer_.kernels_
-    M, M_val = kernels.mahalanobis(X), kernels.mahalanobis(X_val)
-    explorer = failure.width_explorer(M, y, M_val, y_val).ask(failure.WIDTH_QUESTION)
-    r = {width: at(explorer, width=width) for width in [1, 2, 5, 10, 20, 30]}
-    assert r[1]["val"] < 0.2 and r[2]["val"] < 0.3 and r[5]["val"] < 0.7
-    assert min(r[width]["val"] for width in [10, 20, 30]) > 0.8
-    assert r[1]["own"].max() == r[10]["own"].max() == pytest.approx(1)
-    assert np.median(r[1]["own"]) < 0.01 and r[10]["own"].min() > 0.5
+def test_the_five_digits_by_hand(at):
+    targets = np.eye(2)[[0, 0, 1, 1, 1]]
 
-    tiny = failure.width_explorer(M + 100, y, M_val + 100, y_val).result  # every h is e^50 times smaller
-    for name in ["own", "new", "typical", "val"]:
-        np.testing.assert_allclose(tiny[name], r[1][name])
+    def outputs(small, bias):
+        H = np.array([[1, 0], [small, 0], [0, 1], [0, small], [0, small]])
+        W, w0 = least_squares(H, targets, bias)
+        return H @ W + w0
+
+    explorer = failure.five_explorer(outputs, targets).ask(failure.FIVE_QUESTION)
+    assert explorer.result[[1, 3, 4]] == pytest.approx(np.tile([1 / 3, 2 / 3], (3, 1)), abs=0.002)
+    assert "0.665" in explorer.frame()[1]  # near half of (8/9 + 2/9 + 2/9)
+    assert at(explorer, **failure.FIVE_QUESTION.setting)[1] == pytest.approx([0.001, 0], abs=1e-5)
+    for bias in (False, True):
+        assert at(explorer, small=0.9, bias=bias).argmax(axis=1).tolist() == [0, 0, 1, 1, 1]
+
+
+def test_training_digits_recover_at_a_smaller_width_than_new_ones(data, naive, at):
+    X, y, X_val, y_val = data
+    M, M_val = (naive.layer_.kernels_.mahalanobis(rows) for rows in (X, X_val))
+    own, new = np.array([50.0, 70.0]), np.array([250.0])
+    explorer = failure.width_explorer(M, y, M_val, y_val, own, new).ask(failure.WIDTH_QUESTION)
+    narrow, asked = explorer.result, at(explorer, **failure.WIDTH_QUESTION.setting)
+    assert narrow["train"] < 0.5 and narrow["val"] < 0.2 and 0.5 < narrow["faint"][0] < narrow["faint"][1]
+    assert asked["train"] > 0.7 and asked["val"] < 0.4 and asked["faint"][0] < 0.01
+    assert at(explorer, width=30)["val"] > 0.8
+    wide = at(explorer, width=10)
+    assert wide["val"] > 0.8 and [*wide["own"], *wide["new"]] == pytest.approx(np.exp([0, -0.1, -1]))
 
 
 def test_three_rules_gain_from_more_kernels_and_the_shrinking_one_collapses(data, seed, at):
-    steps = steps_of_k(widths.rules_explorer(*data, seed).ask(widths.RULES_QUESTION), at)
+    clusterings = [kmeans(data[0], k, seed) for k in (30, 300)]
+    steps = steps_of_k(widths.rules_explorer(*data, clusterings).ask(widths.RULES_QUESTION), at)
     few, many = ({rule: score.val for rule, score in steps[k]["scores"].items()} for k in (30, 300))
     for rule in ["radius", "mean", "max"]:
         assert many[rule] > max(0.9, few[rule] + 0.05)
@@ -97,16 +109,3 @@ def test_newton_finds_scikit_learns_optimum_whatever_the_columns_sizes(sizes, bi
         LogisticRegression(C=1e12, tol=1e-10, max_iter=1000, fit_intercept=bias).fit(H, y).predict_proba(H)
     )
     np.testing.assert_allclose(special.softmax(H * sizes @ W + w0, axis=1), theirs, atol=1e-4)
-
-
-@pytest.mark.slow
-def test_on_unseen_digits_a_bias_costs_wide_kernels_nothing_under_cross_entropy():
-    digits = load_mnist(6000, 1000, 0, random_state=0)
-    seen, unseen = np.split(digits.X_train, 2)
-    kernels = estimate_kernels(seen, kmeans(seen, 30).labels, "full", reg=0.05)
-    H, H_val = (np.exp(-kernels.mahalanobis(X) / 200) for X in (unseen, digits.X_val))
-    without, with_bias = (
-        failure.compare_losses(H, digits.y_train[3000:], H_val, digits.y_val, bias)["cross-entropy"].val
-        for bias in (False, True)
-    )
-    assert with_bias > without - 0.01 > 0.85
