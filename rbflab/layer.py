@@ -54,7 +54,7 @@ class GaussianLayer(inputs.TakesSparse, ClassNamePrefixFeaturesOutMixin, Transfo
 
     def fit(self, X: Array, y: Array | None = None) -> Self:
         """Scale, project, place the centres, estimate the shapes, set the width, and absorb the scaling."""
-        X = inputs.rows(self, X, fitting=True)
+        X = inputs.rows(self, X)
         plan = self.planned(X, y, getattr(self, "feature_names_in_", None))
 
         if self.standardize:
@@ -81,8 +81,8 @@ class GaussianLayer(inputs.TakesSparse, ClassNamePrefixFeaturesOutMixin, Transfo
     def transform(self, X: Array) -> Array:
         """Return H (N, K). With s = width_, a bump is exp(-M / 2 s^2)."""
         check_is_fitted(self, "width_")
-        X, K = inputs.rows(self, X, fitting=False), self._n_features_out
-        inputs.room_for(len(X), K)
+        K = self._n_features_out
+        X = inputs.new_rows(self, X, K)
         if needs_blocks(X, K):
             return by_rows(inputs.unnamed(self).transform, X, K, "activations")
 

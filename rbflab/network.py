@@ -10,10 +10,10 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from rbflab._checks import arguments, diagnosis, inputs, memory, settings
-from rbflab._numerics.limits import by_rows, needs_blocks
+from rbflab._numerics.limits import by_rows
 from rbflab._types import Array
 from rbflab.layer import GaussianLayer
-from rbflab.readout import least_squares, least_squares_in_blocks, logistic
+from rbflab.readout import Readout, solve
 from rbflab.selection import SHRINKS, choose_width_and_ridge, scalings, search
 from rbflab.training import refine
 
@@ -32,8 +32,7 @@ class _Network(inputs.TakesSparse, BaseEstimator):
     def _outputs(self, X: Array) -> Array:
         """Check new rows X, and return f (N, C), a block of rows at a time."""
         check_is_fitted(self, "W_")
-        X = inputs.rows(self, X, fitting=False)
-        inputs.room_for(len(X), len(self.w0_))
+        X = inputs.new_rows(self, X, len(self.w0_))
         with inputs.already_checked():
             return by_rows(self._forward, X, len(self.W_), "activations")
 
@@ -88,25 +87,20 @@ class RBFNetwork(ClassifierMixin, _Network):
         """Check, place the kernels, solve for W with the kernels held still, and refine both if asked."""
         X, y, self.classes_ = inputs.classes(self, X, y, self.warn)
         Y = y[:, None] == np.arange(len(self.classes_))  # one-hot targets
-        layers = _check(self, X, Y, self.classes_[y], self.readout)
         weights = settings.class_weights(self.class_weight, self.classes_, self.classes_[y])
+        ridge = 0.01 if self.readout == "logistic" and self.ridge is None else self.ridge
+        readout = Readout(self.readout, self.bias, ridge, weights)
+        layers = _check(self, X, Y, self.classes_[y], readout)
 
         with inputs.already_checked():
-            if self.readout == "logistic":  # least squares, which is far quicker, judges its layers
-                layer = search(layers, X, Y, None, self.bias, weights)[0] if len(layers) > 1 else layers[0]
-                ridge = 0.01 if self.ridge is None else self.ridge
-            else:
-                layer, ridge = search(layers, X, Y, self.ridge, self.bias, weights)
+            layer, ridge = search(layers, X, Y, readout)
             self.standardize_, self.n_components_, self.ridge_ = layer.standardize, layer.n_components, ridge
-            self.layer_ = layer.fit(X, y)
-
-            self.W_, self.w0_ = _solve(layer, X, Y, self.readout, self.bias, ridge, weights)
+            self.layer_, readout = layer.fit(X, y), readout._replace(ridge=ridge)
+            self.W_, self.w0_ = solve(layer, X, Y, readout)
             if self.refine:
-                self.W_, self.w0_ = refine(
-                    layer, self.W_, self.w0_, X, Y, self.readout, self.bias, ridge, self.refine, weights
-                )
+                self.W_, self.w0_ = refine(layer, self.W_, self.w0_, X, Y, readout, self.refine)
             if self.warn:
-                diagnosis.warn(_fault(self, X, Y, self.readout))
+                diagnosis.warn(_fault(self, X, Y, readout))
         return self
 
     def predict(self, X: Array) -> Array:
@@ -156,19 +150,19 @@ class RBFRegressor(MultiOutputMixin, RegressorMixin, _Network):
         """Check, place the kernels, solve for W with the kernels held still, and refine both if asked."""
         X, y = inputs.amounts(self, X, y)
         Y, self._target_shape = y.reshape(len(X), -1), y.shape[1:]
-        layers = _check(self, X, Y, None, "least_squares")
+        readout = Readout("least_squares", self.bias, self.ridge)
+        layers = _check(self, X, Y, None, readout)
 
         with inputs.already_checked():
-            layer = search(layers, X, Y, self.ridge, self.bias)[0] if len(layers) > 1 else layers[0]
+            layer = search(layers, X, Y, readout)[0] if len(layers) > 1 else layers[0]
             self.layer_, self.standardize_ = layer.fit(X), layer.standardize
-            self.layer_.width_, self.ridge_ = choose_width_and_ridge(self.layer_, X, Y, self.bias, self.ridge)
-            self.W_, self.w0_ = _solve(self.layer_, X, Y, "least_squares", self.bias, self.ridge_)
+            layer.width_, self.ridge_ = choose_width_and_ridge(layer, X, Y, self.bias, self.ridge)
+            readout = readout._replace(ridge=self.ridge_)
+            self.W_, self.w0_ = solve(layer, X, Y, readout)
             if self.refine:
-                self.W_, self.w0_ = refine(
-                    self.layer_, self.W_, self.w0_, X, Y, "least_squares", self.bias, self.ridge_, self.refine
-                )
+                self.W_, self.w0_ = refine(layer, self.W_, self.w0_, X, Y, readout, self.refine)
             if self.warn:
-                diagnosis.warn(_fault(self, X, Y, "least_squares"))
+                diagnosis.warn(_fault(self, X, Y, readout))
         return self
 
     def predict(self, X: Array) -> Array:
@@ -212,7 +206,7 @@ class GaussianClassifier(ClassifierMixin, _Network):
         with inputs.already_checked():
             if self.reg is None:
                 layers = [replace(a, shrink=s) for a in scalings(layer, X, self.standardize) for s in SHRINKS]
-                layer, _ = search(layers, X, y[:, None] == np.arange(C), ridge=0, bayes=True)
+                layer, _ = search(layers, X, y[:, None] == np.arange(C), Readout("bayes", ridge=0))
             self.layer_, self.W_ = layer.fit(X, y), np.eye(C)
         self.standardize_, self.reg_ = layer.standardize, layer.reg_
         return self
@@ -227,26 +221,23 @@ class GaussianClassifier(ClassifierMixin, _Network):
 
 
 def _check(
-    net: RBFNetwork | RBFRegressor, X: Array, Y: Array, y: Array | None, readout: str
+    net: RBFNetwork | RBFRegressor, X: Array, Y: Array, y: Array | None, readout: Readout
 ) -> list[GaussianLayer]:
     """Refuse a network that cannot be fitted to X. Return the layers that it may choose from, unfitted."""
     are_round_bumps = net.output == "bump" and (net.shape == "spherical" or net.sigma is not None)
-    settings.check_readout(readout, net.ridge, net.refine, are_round_bumps)
+    settings.check_readout(readout.kind, net.ridge, net.refine, are_round_bumps)
     if y is None and isinstance(net.centers, str):
-        arguments.one_of(
-            "centers", net.centers, ["kmeans", "data"], " or an array: a regressor has no classes"
-        )
+        arguments.one_of("centers", net.centers, ["kmeans", "data"], ", or an array: amounts have no classes")
     given = {field.name: getattr(net, field.name) for field in fields(GaussianLayer)}
     is_auto = y is not None and net.n_components == "auto"
     given |= {"standardize": net.standardize or False, "n_components": 50 if is_auto else net.n_components}
-    layer = GaussianLayer(**given)
-    layer = layer.planned(X, y, getattr(net, "feature_names_in_", None), for_amounts=y is None)
+    layer = GaussianLayer(**given).planned(X, y, getattr(net, "feature_names_in_", None), y is None)
 
-    N, K, D = len(X), layer.k or 1, layer.n_components or X.shape[1]
-    memory.check_readout(N, K, readout == "logistic" or net.ridge == 0, layer.places_centers)
+    N, K, D = len(X), layer.k or 1, (not is_auto and layer.n_components) or X.shape[1]
+    memory.check_readout(N, K, readout.kind == "logistic" or net.ridge == 0, layer.places_centers)
     if net.refine:
         memory.require_memory(35.0 * K * D, f"Refining {K:,} kernels", "Use fewer, or refine=0.")
-    if readout == "least_squares" and net.ridge == 0 and not layer.places_centers and K >= N:
+    if readout.kind == "least_squares" and net.ridge == 0 and not layer.places_centers and K >= N:
         settings.check_interpolation(X, Y)
 
     layers = scalings(layer, X, net.standardize)
@@ -255,27 +246,9 @@ def _check(
     return layers
 
 
-def _solve(
-    layer: GaussianLayer,
-    X: Array,
-    Y: Array,
-    readout: str,
-    bias: bool,
-    ridge: float,
-    weights: Array | None = None,
-) -> tuple[Array, Array]:
-    """Return W and w0, with the kernels held still."""
-    K = len(layer.sigma_)
-    if readout == "logistic":
-        return logistic(layer.transform(X), Y, bias, ridge, weights)
-    if ridge > 0 and needs_blocks(X, K):
-        return least_squares_in_blocks(layer.transform, X, Y, K, bias, ridge, weights)
-    return least_squares(layer.transform(X), Y, bias, ridge, weights)
-
-
-def _fault(net: RBFNetwork | RBFRegressor, X: Array, Y: Array, readout: str) -> str:
+def _fault(net: RBFNetwork | RBFRegressor, X: Array, Y: Array, readout: Readout) -> str:
     """Return what is wrong with a fitted network, and its remedy, or "". 200 rows are enough to judge by."""
-    is_exact = readout == "least_squares" and net.ridge == 0 and not net.refine
+    is_exact = readout.kind == "least_squares" and net.ridge == 0 and not net.refine
     is_exact = is_exact and diagnosis.can_interpolate(X, Y, len(net.W_))
     rows = np.random.default_rng(0).permutation(len(X))[: None if is_exact else 200]
     H, Y, width = net.layer_.transform(X[rows]), Y[rows], "width" if net.sigma is None else "sigma"

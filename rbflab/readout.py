@@ -4,14 +4,25 @@ Each takes H (N, K) and targets Y (N, C), and returns W (K, C) and w0 (C,). With
 With class_weights (C,) and a one-hot Y, each row's error counts as many times as its class's weight.
 """
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
 
 from rbflab._checks import arguments
 from rbflab._numerics import solvers
+from rbflab._numerics.limits import needs_blocks
 from rbflab._types import Array
+from rbflab.layer import GaussianLayer
+
+
+class Readout(NamedTuple):
+    """How a network finds its W and w0."""
+
+    kind: str  # "least_squares" or "logistic"; or "bayes", for W = I
+    bias: bool = True
+    ridge: float | None = None  # None, until it has been chosen
+    class_weights: Array | None = None
 
 
 def normal_equations(H: Array, Y: Array, bias: bool = True) -> tuple[Array, Array]:
@@ -75,17 +86,15 @@ def cross_entropy(f: Array, Y: Array, weights: Array) -> tuple[float, Array]:
     return -np.sum(weights * Y * log_p), weights * (np.exp(log_p) - Y)
 
 
-def least_squares_in_blocks(
-    activate: Callable[[Array], Array],
-    X: Array,
-    Y: Array,
-    K: int,
-    bias: bool,
-    ridge: float,
-    class_weights: Array | None,
-) -> tuple[Array, Array]:
-    """least_squares with a ridge, for an H = activate(X) too large to hold: H'H and H'Y are sums."""
-    HH, HY = solvers.products(activate, X, Y, K, bias, class_weights)
+def solve(layer: GaussianLayer, X: Array, Y: Array, readout: Readout) -> tuple[Array, Array]:
+    """Return W and w0 for a fitted layer, with its kernels held still."""
+    kind, bias, ridge, class_weights = readout
+    K, ridge = len(layer.sigma_), ridge or 0.0
+    if kind == "logistic":
+        return logistic(layer.transform(X), Y, bias, ridge, class_weights)
+    if ridge == 0 or not needs_blocks(X, K):
+        return least_squares(layer.transform(X), Y, bias, ridge, class_weights)
+    HH, HY = solvers.products(layer.transform, X, Y, K, bias, class_weights)  # sums, so H is never held whole
     HH[np.diag_indices_from(HH)] += _penalty(len(HH), bias, ridge)
     return _split(solvers.solve(HH, HY), bias)
 

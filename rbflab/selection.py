@@ -1,5 +1,6 @@
 """How a model chooses the settings that you leave out: it scores each choice on rows that are held out."""
 
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from rbflab._numerics.limits import progress
 from rbflab._types import Array
 from rbflab.defaults import default_width
 from rbflab.layer import GaussianLayer
-from rbflab.readout import least_squares, target_units
+from rbflab.readout import Readout, least_squares, target_units
 
 _RIDGES = np.logspace(3, -6, 19)  # 1,000 down to 0.000001
 SHRINKS = np.logspace(-3, 1, 9)  # the Gaussian classifier's reg, as a multiple of a typical variance
@@ -22,12 +23,8 @@ _STRETCHES = 2.0 ** np.arange(2, -8, -1)  # the default width times 4, 2, 1, 1/2
 
 def scalings(layer: GaussianLayer, X: Array, standardize: bool | None) -> list[GaussianLayer]:
     """Return the layer on standardised columns and on raw ones, or only as it is if there is no choice."""
-    if (
-        standardize is not None
-        or not layer.places_centers
-        or layer.sigma is not None
-        or layer.reg is not None
-    ):
+    has_units = not layer.places_centers or layer.sigma is not None or layer.reg is not None
+    if standardize is not None or has_units:
         return [layer]
     sample = X[_sample(len(X), 2500)]
     spreads = sample.std(axis=0)[np.ptp(sample, axis=0) > 0]
@@ -36,58 +33,54 @@ def scalings(layer: GaussianLayer, X: Array, standardize: bool | None) -> list[G
     return [replace(layer, standardize=True), layer]
 
 
-def search(
-    layers: list[GaussianLayer],
-    X: Array,
-    Y: Array,
-    ridge: float | None = None,
-    bias: bool = True,
-    class_weights: Array | None = None,
-    bayes: bool = False,
-) -> tuple[GaussianLayer, float]:
+def search(layers: list[GaussianLayer], X: Array, Y: Array, readout: Readout) -> tuple[GaussianLayer, float]:
     """Return the layer, still unfitted, and the ridge with the least error on rows that are held out.
 
-    Y (N, C) holds amounts, or one-hot classes as booleans. The readout is least squares, or Bayes' rule.
+    Y (N, C) holds amounts, or one-hot classes as booleans. A ridge that the readout has already is kept.
     """
-    ridges = _RIDGES[_RIDGES <= 1] if ridge is None else np.array([ridge])
-    N, are_classes = len(X), Y.dtype == bool
-    if N < 10 or len(layers) * len(ridges) == 1:  # too few rows to judge by, or nothing to choose
-        return layers[0], float(ridges[-1])
-
-    rows = _sample(N, 2500)
+    ridges = _RIDGES[_RIDGES <= 1] if readout.ridge is None else np.array([readout.ridge])
+    least, best, ridge = np.inf, layers[0], ridges[-1]
+    rows, are_classes = _sample(len(X), 2500), Y.dtype == bool
     if are_classes:  # in this order, each fold gets a fifth of each class
         rows = rows[np.argsort(Y[rows].argmax(axis=1), kind="stable")]
-    X, Y = X[rows], Y[rows] if are_classes else Y[rows] / target_units(Y)
-    folds = _folds(len(rows), 500)
+    can_judge = len(rows) >= max(10, 2 * Y.shape[1] if are_classes else 0)
 
-    def errors_on(out: Array, layer: GaussianLayer) -> list[Array]:
-        """Fit a small copy of the layer to the rows that are not out. Return the errors (widths, ridges)."""
-        trial, errors = _small_copy(layer, X[~out], Y[~out]), []
-        if bayes:
-            return [_errors(_posteriors(trial.transform(X[out]), Y[~out].sum(axis=0)), Y[out])]
-        for width in [trial.width_] if are_classes or layer.width else trial.width_ * _STRETCHES[1::2]:
-            trial.width_ = width
-            H = trial.transform(X)
-            f = _answers(H[~out], Y[~out], H[out], bias, ridges, class_weights)
-            errors.append(_errors(f, Y[out], class_weights))
-        return errors
+    if can_judge and len(layers) * len(ridges) > 1:
+        x, y, folds = X[rows], Y[rows] if are_classes else Y[rows] / target_units(Y), _folds(len(rows), 500)
+        for layer in progress(layers, "choosing settings"):
+            with suppress(ValueError):  # this layer cannot be fitted. If none can, the real fit will say why
+                errors = np.mean([_trial(layer, x, y, out, readout, ridges) for out in folds], axis=0)
+                error = errors.min()
+                error *= 1 if layer.standardize else 1.05  # raw columns must win by more than luck,
+                error *= 1 if layer.n_components else 1.03  # and so must the slower layer, with no projection
+                if error < least:
+                    as_good = errors.min(axis=0) <= errors.min() + 1 / np.sum(folds)  # to within one mistake
+                    least, best, ridge = error, layer, ridges[as_good].max()
 
-    least, best, best_ridge = np.inf, layers[0], ridges[-1]
-    for layer in progress(layers, "choosing settings"):
-        try:
-            errors = np.mean([errors_on(out, layer) for out in folds], axis=0).min(axis=0)
-        except ValueError:  # this layer cannot be fitted. If none can, the real fit will say why
-            continue
-        error = errors.min()
-        error *= 1 if layer.standardize else 1.05  # raw columns must win by more than luck would give,
-        error *= 1 if layer.n_components else 1.03  # and so must the slower layer, with no projection
-        if error < least:
-            as_good = errors <= errors.min() + 1 / np.sum(folds)  # to within one mistake
-            least, best, best_ridge = error, layer, ridges[as_good].max()
+    if readout.ridge is None and len(rows) < len(X):  # the whole table overfits less than its sample
+        ridge = max(ridge * (len(rows) / len(X)) ** 2, _least_ridge(len(X), best.k or 1))
+    return best, float(ridge)
 
-    if ridge is None and len(rows) < N:  # the whole table overfits less than its sample did
-        best_ridge = max(best_ridge * (len(rows) / N) ** 2, _least_ridge(N, best.k or 1))
-    return best, float(best_ridge)
+
+def _trial(layer: GaussianLayer, X: Array, Y: Array, out: Array, readout: Readout, ridges: Array) -> Array:
+    """Return the errors (widths, ridges) on the rows that are out, of a small copy fitted to the others."""
+    trial = replace(layer)
+    if layer.places_centers:  # up to 200 kernels, or one for each class
+        trial.k = count_distinct(X[~out], min(layer.k or 200, max(200, Y.shape[1])))
+        trial.sigma = None if layer.sigma is None else float(np.mean(layer.sigma))
+    trial.fit(X[~out], Y[~out].argmax(axis=1))
+
+    if readout.kind == "bayes":
+        sizes, p = Y[~out].sum(axis=0), np.zeros(Y[out].shape)  # a class with no rows has no kernel
+        p[:, sizes > 0] = softmax(trial.transform(X[out]) + np.log(sizes[sizes > 0]), axis=1)
+        return _errors(p[None], Y[out])[None]
+    errors = []
+    for width in [trial.width_] if Y.dtype == bool or layer.width else trial.width_ * _STRETCHES[1::2]:
+        trial.width_ = width
+        H = trial.transform(X)
+        f = _answers(H[~out], Y[~out], H[out], readout.bias, ridges, readout.class_weights)
+        errors.append(_errors(f, Y[out], readout.class_weights))
+    return np.array(errors)
 
 
 def choose_width_and_ridge(
@@ -155,22 +148,6 @@ def _folds(N: int, enough: int) -> list[Array]:
     """Return a mask for each fifth of the rows, or for only as many as hold enough rows to judge by."""
     fold = np.arange(N) % 5
     return [fold == j for j in range(min(5, N)) if np.sum(fold < j) < enough]
-
-
-def _small_copy(layer: GaussianLayer, X: Array, Y: Array) -> GaussianLayer:
-    """Fit a copy of the layer that places up to 200 kernels, or one for each class."""
-    trial = replace(layer)
-    if layer.places_centers:
-        trial.k = count_distinct(X, min(layer.k or 200, max(200, Y.shape[1])))
-        trial.sigma = None if layer.sigma is None else float(np.mean(layer.sigma))
-    return trial.fit(X, Y.argmax(axis=1))
-
-
-def _posteriors(log_densities: Array, sizes: Array) -> Array:
-    """Bayes' rule: (1, rows, C), for classes of these sizes. A class with no rows has no kernel."""
-    p = np.zeros((1, len(log_densities), len(sizes)))
-    p[0][:, sizes > 0] = softmax(log_densities + np.log(sizes[sizes > 0]), axis=1)
-    return p
 
 
 def _errors(f: Array, Y: Array, class_weights: Array | None = None) -> Array:

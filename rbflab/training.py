@@ -12,7 +12,7 @@ from rbflab._numerics.limits import sum_by_rows
 from rbflab._types import Array
 from rbflab.gaussian import spheres
 from rbflab.layer import GaussianLayer
-from rbflab.readout import cross_entropy, squared_error, target_units
+from rbflab.readout import Readout, cross_entropy, squared_error, target_units
 
 _LOSSES = {"least_squares": squared_error, "logistic": cross_entropy}
 
@@ -45,19 +45,11 @@ def gradients(
 
 
 def refine(
-    layer: GaussianLayer,
-    W: Array,
-    w0: Array,
-    X: Array,
-    Y: Array,
-    readout: str,
-    bias: bool,
-    ridge: float,
-    steps: int,
-    class_weights: Array | None = None,
+    layer: GaussianLayer, W: Array, w0: Array, X: Array, Y: Array, readout: Readout, steps: int
 ) -> tuple[Array, Array]:
     """Go down the gradient for up to so many steps. Move the layer's kernels, and return the new W and w0."""
-    Z = layer.project(X)
+    kind, bias, ridge, class_weights = readout
+    Z, ridge = layer.project(X), ridge or 0.0
     mean = Z.mean(axis=0)
     aspect = layer.kernels_.aspect  # a standardised layer's ellipses are spheres for Z / aspect
     Z = (Z - mean) / aspect  # distances are more precise near the origin
@@ -68,9 +60,7 @@ def refine(
 
     def loss(c: Array, log_sigma: Array, W: Array, w0: Array) -> Sequence[Any]:
         sigma = np.exp(log_sigma)  # so that no step can make a width negative
-        of_rows = partial(
-            gradients, c=c, sigma=sigma, W=W, w0=w0, readout=readout, class_weights=class_weights
-        )
+        of_rows = partial(gradients, c=c, sigma=sigma, W=W, w0=w0, readout=kind, class_weights=class_weights)
         E, dE_dc, dE_dsigma, dE_dW, dE_dw0 = sum_by_rows(of_rows, Z, Y, 8 * len(c))
         return E + ridge * np.sum(W**2) / 2, dE_dc, dE_dsigma * sigma, dE_dW + ridge * W, dE_dw0 * bias
 

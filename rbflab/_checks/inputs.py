@@ -30,13 +30,15 @@ def already_checked() -> Any:
     return config_context(assume_finite=True, transform_output="default")
 
 
-def rows(model: BaseEstimator, X: Any, fitting: bool) -> Array:
-    """Return X as floats. Unless the model is being fitted, X must have the columns that it was fitted on."""
-    return validate_data(model, _table(X), dtype=np.float64, reset=fitting)
+def rows(model: BaseEstimator, X: Any) -> Array:
+    return validate_data(model, _table(X), dtype=np.float64)
 
 
-def room_for(N: int, columns: int) -> None:
-    require_memory(N * columns, f"{columns:,} outputs for {N:,} rows", "Pass fewer rows at a time.")
+def new_rows(model: BaseEstimator, X: Any, outputs: int) -> Array:
+    """X must have the columns that the model was fitted on, and its outputs must fit in memory."""
+    X = validate_data(model, _table(X), dtype=np.float64, reset=False)
+    require_memory(len(X) * outputs, f"{outputs:,} outputs for {len(X):,} rows", "Pass fewer rows at a time.")
+    return X
 
 
 def unnamed(model: BaseEstimator) -> Any:
