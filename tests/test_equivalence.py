@@ -1,5 +1,6 @@
 """The verdict must be honest both ways: right is never "different", and wrong always is."""
 
+import pickle
 import tracemalloc
 from copy import deepcopy
 from itertools import pairwise
@@ -316,3 +317,9 @@ def test_another_shape_a_refit_and_a_nan_are_different():
     assert check_equivalence(net, MLP([Layer([[1]], [0])]), X).verdict == "different"
     model, X = random_case("rbf", 0, wild=False)
     assert check_equivalence(model, deepcopy(model[-1]).fit(X, model.predict(X)), X).verdict == "different"
+
+
+def test_a_report_pickled_under_its_older_path_opens():
+    net, X = one_unit(5)
+    stored = pickle.dumps(check_equivalence(net, absorb(net), X), protocol=2)
+    assert pickle.loads(stored.replace(b"rbflab.absorption.equivalence", b"rbflab.equivalence")).ok

@@ -20,6 +20,7 @@ def fitted(digits):
     }
 
 
+@pytest.mark.slow
 def test_the_gaussian_recipe_reaches_95_5_per_cent():
     full = load_mnist()
     assert recipe("gaussian").fit(full.X_train, full.y_train).score(full.X_test, full.y_test) >= 0.955
@@ -35,6 +36,7 @@ def test_the_naive_network_collapses_with_the_bias_and_not_without(digits):
     assert 0.6 < model.score(digits.X_val, digits.y_val) < 0.9
 
 
+@pytest.mark.slow
 def test_pixels_beat_the_gaussian_classifier_on_8000_digits():
     digits = load_mnist(8000, n_val=4000, n_test=0)  # on 4,000 or fewer, the Gaussian classifier wins
     gaussian, pixels = (recipe(name).fit(digits.X_train, digits.y_train) for name in ["gaussian", "pixels"])

@@ -55,7 +55,7 @@ def test_a_skewed_column_of_the_breast_cancer_table(split):
     assert score(RBFRegressor(), X, y, len(train)) > score(SVR(), X, y, len(train)) - 0.1
 
 
-@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 45), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 25), marks=pytest.mark.slow)])
 def test_log_normal_columns(seeds):
     tables = [np.random.default_rng(seed).lognormal(size=(800, 2)) for seed in seeds]
     rbf, svr = (

@@ -72,6 +72,7 @@ def test_refining_helps_two_targets_whatever_their_units():
     np.testing.assert_allclose(r2(Y * [1e-3, 1e3] + [0, 1e6], 50), refined, atol=0.005)
 
 
+@pytest.mark.slow
 def test_thirty_kernels_that_learn_pass_95_per_cent():
     digits = load_mnist(12_000, 4000, 0)
     nets = [RBFNetwork(30, refine=n).fit(digits.X_train, digits.y_train) for n in [0, 200]]

@@ -17,6 +17,7 @@ import benchmark_site
 RESULTS = Path(__file__).parents[1] / "docs" / "results.md"
 SECTIONS = {
     "models": benchmark_models.table,
+    "tables": benchmark_models.tables_table,
     "regressor": benchmark_models.regressor_table,
     "growth": benchmark_models.growth_table,
     "lessons": benchmark_lessons.table,

@@ -10,15 +10,18 @@ from multiprocessing import get_context
 from typing import Any, NamedTuple
 
 import numpy as np
-from search import FASHION
+import real_tables
 from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis as QDA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from rbflab import GaussianClassifier, RBFNetwork, RBFRegressor, kmeans, load_idx, load_mnist, recipe
 
+FASHION = "/usr/share/datasets/fashion-mnist"  # apt install dataset-fashion-mnist
 DEFAULT, ON_FASHION, SVM = "`RBFNetwork()`", "`RBFNetwork()` on Fashion-MNIST", "scikit-learn `SVC(C=10)`"
 PIXELS, STROKES, GAUSSIAN = '`recipe("pixels")`', '`recipe("strokes")`', "`GaussianClassifier()`"
 QDA_SVD = "scikit-learn QDA, `reg_param=0.05`"
@@ -86,6 +89,27 @@ def table() -> str:
 
     versions = ", ".join(f"{name} {version(name)}" for name in ["numpy", "scipy", "scikit-learn"])
     return "\n".join([*lines, "", f"Python {sys.version.split()[0]}, {versions}."])
+
+
+def tables_table() -> str:
+    """The default classifiers on raw tables that played no part in choosing the defaults."""
+    models = [RBFNetwork(), make_pipeline(StandardScaler(), SVC()), GaussianClassifier()]
+    lines = [
+        "| Table | Class | Rows | Columns | `RBFNetwork()` | Standardised `SVC()` | Lead "
+        "| `GaussianClassifier()` |",
+        "|---|---|" + "---:|" * 6,
+    ]
+
+    def cells(ours: float, svc: float, gaussian: float) -> str:
+        return f"{ours:.3f} | {svc:.3f} | {ours - svc:+.3f} | {gaussian:.3f}"
+
+    scores = []
+    for table in tqdm(real_tables.HELD_OUT):
+        X, y = real_tables.load(table)
+        scores.append([real_tables.five_fold(model, X, y) for model in models])
+        name, target, *_ = table.split()
+        lines.append(f"| `{name}` | {target} | {len(X):,} | {X.shape[1]} | {cells(*scores[-1])} |")
+    return "\n".join([*lines, f"| Mean | | | | {cells(*np.mean(scores, axis=0))} |"])
 
 
 def regressor_table() -> str:

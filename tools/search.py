@@ -1,20 +1,17 @@
-"""Choose the recipes' settings: python tools/search.py [default] [pixels] [strokes]
+"""Choose the recipes' settings: python tools/search.py [pixels] [strokes]
 
 Trains on 50,000 images and scores on the other 10,000, never on the test set. Starting from the first value
 of each setting, it tries one setting at a time. A smaller gain being mere noise, it keeps a value only if
-that saves more than 2 errors and more than 1% of them. The defaults must serve more than digits, so their
-score is the sum of the errors on MNIST and on Fashion-MNIST.
+that saves more than 2 errors and more than 1% of them.
 """
 
 import sys
 
 import numpy as np
 
-from rbflab import RBFNetwork, StrokeFeatures, load_idx, load_mnist
+from rbflab import RBFNetwork, StrokeFeatures, load_mnist
 
-FASHION = "/usr/share/datasets/fashion-mnist"  # apt install dataset-fashion-mnist
 SEARCHES: dict[str, dict[str, list]] = {
-    "default": {"ridge": [1e-3, 1e-5, 1e-1], "shrink": [1.0, 0.1, 10.0]},
     "pixels": {
         "shape": ["full"],
         "output": ["normalized"],
@@ -34,15 +31,13 @@ SEARCHES: dict[str, dict[str, list]] = {
 
 
 def search(name: str) -> None:
-    sets = [load_mnist(n_val=10_000, n_test=0)]
-    if name == "default":
-        sets.append(load_idx(FASHION, n_val=10_000, n_test=0))
+    digits = load_mnist(n_val=10_000, n_test=0)
     prepare = StrokeFeatures().transform if name == "strokes" else np.asarray
-    splits = [(prepare(s.X_train), s.y_train, prepare(s.X_val), s.y_val) for s in sets]
+    X, X_val = prepare(digits.X_train), prepare(digits.X_val)
 
     def errors(settings: dict) -> int:
-        model = RBFNetwork(**settings)
-        count = sum(int(np.sum(model.fit(X, y).predict(X_val) != y_val)) for X, y, X_val, y_val in splits)
+        model = RBFNetwork(standardize=False, **settings)
+        count = int(np.sum(model.fit(X, digits.y_train).predict(X_val) != digits.y_val))
         print(f"{name}: {count:4} errors with {settings}", flush=True)
         return count
 
