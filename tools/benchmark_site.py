@@ -1,14 +1,17 @@
-"""The site's size and its sliders' speed. For one already built: python tools/benchmark_site.py OUT"""
+"""The site's size and speed. For one already built: python tools/benchmark_site.py OUT"""
 
+import functools
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from lab_driver import CHROMIUM
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 # Walk each slider from end to end. A step lasts until its picture is decoded and due on screen.
 STEPS = """async () => {
@@ -31,6 +34,33 @@ STEPS = """async () => {
 }"""
 
 
+# Give each exercise a wrong answer, which is tried against every known mistake. Do that three times.
+VERDICTS = """async () => {
+    const times = [], boxes = [...document.querySelectorAll(".exercise")];
+    for (const box of [...boxes, ...boxes, ...boxes]) {
+        const start = performance.now(), editor = box.querySelector("textarea");
+        editor.value = editor.defaultValue.replace("...", "0.5");
+        box.querySelector(".check").click();
+        const verdict = await python.queue;
+        if (!verdict.startsWith("✗")) throw new Error(verdict);
+        await new Promise(requestAnimationFrame);
+        times.push(performance.now() - start);
+    }
+    return times;
+}"""
+
+
+def verdict_times(browser: Browser, lesson: Path) -> list[float]:
+    """In milliseconds, from a local server, with nothing in the browser's cache."""
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=lesson.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, browser.new_page() as page:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{server.server_port}/{lesson.name}", wait_until="networkidle")
+        times = page.evaluate(VERDICTS)
+        server.shutdown()
+    return times
+
+
 def table() -> str:
     with tempfile.TemporaryDirectory() as temporary:
         out = Path(temporary).resolve()
@@ -51,11 +81,12 @@ def measure(site: Path) -> str:
     lines = [
         f"The site is {sum(sizes.values()) / 1e6:.0f} MB, "
         f"with {len(list(site.glob('frames/*.webp'))):,} frames.\n",
-        "| Lesson | First view (MB) | Median slider step (ms) |",
-        "|---|---:|---:|",
+        "| Lesson | First view (MB) | Median slider step (ms) | First verdict (s) | Slowest later one (ms) |",
+        "|---|---:|---:|---:|---:|",
     ]
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page()
         loaded: set[str] = set()
         page.on("request", lambda request: loaded.add(request.url.partition("?")[0]))
         for lesson in sorted(site.glob("[0-9]*.html")):
@@ -64,7 +95,9 @@ def measure(site: Path) -> str:
             first_view = sum(sizes[url] for url in loaded) / 1e6
             steps = page.evaluate(STEPS)
             step = f"{statistics.median(steps):.0f}" if steps else "no slider"
-            lines.append(f"| {lesson.name[:2]} | {first_view:.1f} | {step} |")
+            times = verdict_times(browser, lesson)
+            verdicts = f"{times[0] / 1000:.1f} | {max(times[1:]):.0f}" if times else "no exercise | "
+            lines.append(f"| {lesson.name[:2]} | {first_view:.1f} | {step} | {verdicts} |")
     return "\n".join(lines)
 
 

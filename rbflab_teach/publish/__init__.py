@@ -1,5 +1,6 @@
 """Build the course as a static site: pages, slides, frames for the sliders, and downloads."""
 
+import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,7 +20,17 @@ def publish(out: Path, url: str | None = None) -> None:
             "  .uv/bin/uv run --extra site rbflab publish ...\n"
             'or, in an environment of your own, first run: python -m pip install -e ".[site]"'
         )
-    from rbflab_teach.publish import book, downloads, explorers, formulas, outputs, plans, playground, slides
+    from rbflab_teach.publish import (
+        book,
+        downloads,
+        exercises,
+        explorers,
+        formulas,
+        outputs,
+        plans,
+        playground,
+        slides,
+    )
     from rbflab_teach.publish.course import PAGES, read_course
 
     if url is not None:
@@ -44,12 +55,17 @@ def publish(out: Path, url: str | None = None) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         site = Path(temporary)
         wheel = downloads.write(checkout, course, site / "downloads", url)
+        exercises.write(course, site, out)
         explorers.record(course, site, out)
         decks = slides.write(course, classes, site)
         playground.write(site, course.outline.title)
         book.write(course, site, wheel=wheel, decks=decks, formulas=sheet, url=url)
         folder.update(out, site)
     print(*course.notes, f"The site is ready. Open {out / 'index.html'}", sep="\n")
+    if any(lesson.exercises for lesson in course.lessons):
+        python = "py" if sys.platform == "win32" else "python3"
+        print("To try the exercises, run this in that folder, and open http://127.0.0.1:8000")
+        print(f"  {python} -m http.server --bind 127.0.0.1")
 
 
 def _check_address(url: str) -> None:

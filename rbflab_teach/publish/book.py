@@ -42,6 +42,8 @@ def _lesson_page(course: Course, lesson: Lesson, site: Path) -> str:
     for position, cell in enumerate(lesson.cells):
         if cell.cell_type == "markdown":
             blocks.append(_prose(course, lesson.without_title(cell.source), site))
+        elif position in lesson.exercises:
+            blocks.append(f"``````{{raw}} html\n{_editor(lesson, position)}\n``````")
         elif cell.cell_type == "code" and cell.source.strip():
             blocks.append(f"``````python\n{cell.source}\n``````")
             shown = (
@@ -52,6 +54,14 @@ def _lesson_page(course: Course, lesson: Lesson, site: Path) -> str:
             blocks += [f"``````{{raw}} html\n{markup}\n``````" for markup in shown]
     links = TEMPLATES.get_template("lesson_links.html").render(lesson=lesson, colab=course.colab(lesson.stem))
     return "\n\n".join([f"# {lesson.title}", links, *blocks])
+
+
+def _editor(lesson: Lesson, position: int) -> str:
+    """The browser keeps an answer by its exercise's name, so that the cell is free to move."""
+    exercise = lesson.exercises[position]
+    namesakes = [i for i, other in lesson.exercises.items() if other["name"] == exercise["name"]]
+    key = f"{lesson.stem} {exercise['name']} {namesakes.index(position)}"
+    return TEMPLATES.get_template("exercise.html").render(exercise=exercise, key=key, id=f"code-{position}")
 
 
 def _exercise_note(lesson: Lesson) -> str:

@@ -34,6 +34,9 @@ def _add_scripts(app: Any, name: str, template: str, context: dict[str, Any], do
     if name == "search":
         app.add_js_file("terms.js")
         app.add_js_file("search.js")
+    if '<div class="exercise"' in context.get("body", ""):
+        app.add_js_file("python.js")
+        app.add_js_file("exercise.js")
     if 'class="math' in context.get("body", ""):  # Sphinx does not see the formulas in an output
         context["has_maths_elements"] = True
 

@@ -19,6 +19,7 @@ class Lesson:
     stem: str
     notebook: Any
     explorers: dict[int, list[dict[str, Any]]] = field(default_factory=dict)  # frames, by the cell's position
+    exercises: dict[int, dict[str, str]] = field(default_factory=dict)  # those that run in the page, likewise
 
     @cached_property
     def cells(self) -> list[Any]:

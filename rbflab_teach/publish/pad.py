@@ -37,7 +37,7 @@ def export(folder: Path) -> RBFNetwork:
     """Fit the network on stroke features, and write it and the pad's other files in the folder."""
     digits = load_mnist(_DIGITS, n_test=0, random_state=0)
     F = StrokeFeatures().transform(digits.X_train)
-    network = RBFNetwork(_KERNELS).fit(F, digits.y_train)
+    network = RBFNetwork(_KERNELS, standardize=False, n_components=50, ridge=1e-5).fit(F, digits.y_train)
     layer = network.layer_
     c = layer.kernels_.centers
     portraits = digits.X_train[pairwise_distances_argmin(c, layer.project(F))]  # a centre is not a picture

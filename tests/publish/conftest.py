@@ -22,6 +22,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from rbflab._course.cli import main
 from rbflab.explore import Playground, show_table
+from rbflab_teach.publish import runtime
 
 ROOT = Path(__file__).parents[2]
 
@@ -65,6 +66,11 @@ Explorer(
     lambda it: f"{it[0]:g} {UNIT}, {it[1]}, {it[2]}", "A bar.", coarse={"n": [8]},
 ).ask(Question("Longer?", ["No", "Yes"], 1, "It grows.", setting={"n": 5, "c": "b"}))"""
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="60" height="30"><circle cx="30" cy="15" r="9"/></svg>'
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
 
 
 def text(source, **metadata):
@@ -164,6 +170,8 @@ def checkout(small_course, tmp_path, monkeypatch):
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
+    extensions_map = dict.fromkeys([".mjs", ".wasm"], "application/octet-stream")  # as on many hosts
+
     def log_message(self, *_):
         pass
 
@@ -186,10 +194,24 @@ def small_site(small_course, host):
     return host[0] / "small"
 
 
+@pytest.fixture(scope="session")
+def lacking():
+    """Call it with what this computer lacks."""
+    return pytest.fail if os.environ.get("RBFLAB_NO_SKIP") == "1" else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def real_runtime(lacking):
+    try:
+        return [runtime.fetch(name) for name in runtime.SHA256]
+    except OSError as error:
+        lacking(str(error))
+
+
 @pytest.fixture(scope="module")
-def browser():
+def browser(lacking):
     if CHROMIUM is None:
-        (pytest.fail if os.environ.get("RBFLAB_NO_SKIP") == "1" else pytest.skip)(NO_CHROMIUM)
+        lacking(NO_CHROMIUM)
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
@@ -204,11 +226,12 @@ def visit(site, browser):
     page.add_init_script("document.addEventListener('typeset', () => window.typeset = true)")
     page.on("pageerror", lambda error: faults.append(error.message))
     page.on("console", lambda line: line.type == "error" and faults.append(f"{line.text} {line.location}"))
+    page.on("request", lambda r: (page.requested if r.url.startswith(page.base) else faults).append(r.url))
+    page.faults = faults
 
     def visit(name, width=1280, base=None, query=""):
-        base = base or site.as_uri() + "/"
+        page.base = base = base or site.as_uri() + "/"
         page.requested = []
-        page.on("request", lambda r: (page.requested if r.url.startswith(base) else faults).append(r.url))
         page.set_viewport_size({"width": width, "height": 720})
         page.goto(f"{base}{name}.html{query}")
         page.wait_for_function("window.typeset || !document.querySelector('script[src*=mathjax]')")

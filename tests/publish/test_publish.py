@@ -124,10 +124,8 @@ def test_with_a_repository_and_no_address_colab_installs_from_the_repository(che
     assert f"https://github.com/owner/name/raw/main/downloads/{wheel}" in first
 
 
-def test_a_checkout_with_no_guide_still_publishes(checkout):
-    (checkout / "docs/teaching.md").unlink()
-    main(["publish", "out"])
-    assert (checkout / "out/03_last.html").exists()
+def test_a_checkout_with_no_guide_has_no_plans(checkout):
+    assert plans.read_plans(checkout / "docs/none.md", read_course(checkout)) == []
 
 
 def marked(source, marks):

@@ -1,10 +1,12 @@
-"""The real course's site, built once and read in Chromium.
+"""The real course's site, built once and read in Chromium. Its exercises are answered in Firefox too.
 
-Drawing the frames takes minutes, so here each explorer shows the still that its notebook stores. To check a
-whole site instead, name its folder in RBFLAB_SITE.
+Drawing the frames takes minutes, so here each explorer is made from what its notebook stores: the question,
+the controls' names, and two frames. To check a whole site instead, name its folder in RBFLAB_SITE.
 """
 
+import base64
 import io
+import json
 import os
 import re
 import shutil
@@ -14,11 +16,18 @@ from pathlib import Path
 import nbformat
 import pypdf
 import pytest
+from bs4 import BeautifulSoup
+from firefox_driver import FIREFOX, NO_FIREFOX, firefox
 
 from rbflab._course.cli import main
 from rbflab._course.outline import read_outline
-from rbflab_teach.publish import explorers
+from rbflab.explore._mechanism.exercises import exercises as registered
+from rbflab.explore._mechanism.frames import save_picture
+from rbflab_teach.publish import exercises, explorers, outputs
+from rbflab_teach.publish.course import read_course
+from rbflab_teach.publish.lessons import tagged
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 LESSONS = read_outline(ROOT).lessons
 PAGES = ["index", "search", "glossary", "formulas", "downloads", "slides/index"]
@@ -38,8 +47,33 @@ RELEASE_1_1_0 = [
 ]
 
 
-def slow(names):
-    return [pytest.param(name, marks=pytest.mark.slow) for name in names]
+def stored_explorer(output, site):
+    """What `save_frames` gives, as far as a stored output tells. Each control becomes a slider."""
+    markup, frames = BeautifulSoup(output.data["text/html"], "html.parser"), {}
+    labels = output.data["text/plain"].removeprefix("<Explorer: ").removesuffix(">").split(", ")
+    start, told = ",".join("0" * len(labels)), ",".join("1" * len(labels))
+    for key, picture in zip((start, told), markup.select("img") * 2, strict=False):
+        file, size = save_picture(base64.b64decode(picture["src"].partition(",")[2]), site / "frames")
+        frames[key] = file, picture.find_previous("p").text
+    asked, listed = markup.select("p")[:2]
+    options, (answer, why) = list(listed.stripped_strings), markup.select("details")[-1].select("p")[:2]
+    question = {"text": asked.text.removeprefix("Predict. "), "options": [option[3:] for option in options]}
+    return {
+        "controls": [{"kind": "slider", "label": it, "options": ["1", "100"], "start": 0} for it in labels],
+        "frames": frames,
+        "still": frames[start],
+        "telling": told,
+        "size": size,
+        "description": picture["alt"],
+        "question": question | {"answer": options.index(answer.text), "why": why.text},
+    }
+
+
+def record_from_the_notebooks(course, site, _):
+    for lesson in course.lessons:
+        for position, cell in enumerate(lesson.cells):
+            if shown := list(filter(outputs.is_explorer, cell.get("outputs", []))):
+                lesson.explorers[position] = [stored_explorer(output, site) for output in shown]
 
 
 @pytest.fixture(scope="module")
@@ -50,19 +84,20 @@ def site(host):
         if built := os.environ.get("RBFLAB_SITE"):
             shutil.copytree(built, out)  # its frames are kept
         else:
-            patch.setattr(explorers, "record", lambda *_: None)
+            patch.setattr(explorers, "record", record_from_the_notebooks)
         main(["publish", str(out), "--url", f"{host[1]}some/path/"])
     return out
 
 
 def packed(site):
-    """Every file of the site, and every file in its wheel."""
+    """Every file of the site, and every file in its wheel and its checks."""
     files = {
         path.relative_to(site).as_posix(): path.read_bytes() for path in site.rglob("*") if path.is_file()
     }
-    (wheel,) = site.glob("downloads/*.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        return files | {name: archive.read(name) for name in archive.namelist()}
+    for path in (*site.glob("python/checks.zip"), *site.glob("downloads/*.whl")):
+        with zipfile.ZipFile(path) as archive:
+            files |= {name: archive.read(name) for name in archive.namelist()}
+    return files
 
 
 def test_nothing_from_the_instructors_folder_is_in_it(site):
@@ -93,7 +128,7 @@ def test_nothing_from_the_instructors_folder_is_in_it(site):
     )  # it can fail
     for name, content in packed(site).items():
         assert "instructor" not in name
-        if not name.endswith((".webp", ".png", ".woff", ".gz", ".whl")):
+        if not name.endswith((".webp", ".png", ".woff", ".gz", ".whl", ".zip", ".wasm")):
             text = content.decode(errors="ignore")
             assert not (name.endswith((".ipynb", ".html")) and re.search("BEGIN (SOLUTION|HIDDEN)", text)), (
                 name
@@ -127,7 +162,7 @@ def test_a_downloaded_notebook_is_the_lesson_after_a_cell_that_installs_the_pack
         assert [cell for cell in notebook.cells[1:] if cell.cell_type == "code"] == code
 
 
-@pytest.mark.parametrize("name", [*PAGES, LESSONS[1], *slow([LESSONS[0], *LESSONS[2:]])])
+@pytest.mark.parametrize("name", [*PAGES, *LESSONS])
 def test_a_page_is_light_fits_a_phone_and_is_accessible(visit, violations, site, name):
     page = visit(name, width=390)
     loaded = [site / url.removeprefix(site.as_uri() + "/").partition("?")[0] for url in page.requested]
@@ -151,14 +186,76 @@ def test_the_formula_sheet_prints_on_two_pages(visit, paper):
     assert "Skip to content" not in sides[0].extract_text()  # the theme would print it over a formula
 
 
-@pytest.mark.parametrize("deck", ["plan-90", *slow(["plan-50", *DECKS])])
-def test_every_slide_shows_something_that_fits_and_prints_as_a_page(printed, deck):
+@pytest.mark.parametrize("deck", DECKS)
+def test_a_deck_fits_prints_has_notes_and_is_accessible(printed, violations, deck):
     page, _ = printed(deck)
     assert page.locator(".body > .output > pre").all_inner_texts() == []  # no slide is only printed lines
-
-
-@pytest.mark.parametrize("deck", slow(DECKS))
-def test_a_deck_has_notes_and_is_accessible(visit, violations, deck):
-    page = visit(f"slides/{deck}")
     assert all(notes.strip() for notes in page.locator(".notes").all_text_contents())
     assert violations(page) == []
+
+
+def test_a_plans_deck_has_no_slide_but_its_own_opening_and_those_of_the_lessons(site):
+    def slides(path):
+        return [str(it) for it in BeautifulSoup(path.read_bytes(), "html.parser").select(".sheet:has(.room)")]
+
+    checked = {slide for deck in DECKS for slide in slides(site / f"slides/{deck}.html")}
+    planned = [slides(path) for path in site.glob("slides/plan-*.html")]
+    assert planned and all(plan and set(plan) <= checked for plan in planned)
+
+
+# Type each answer into its exercise's editor, press Check, and keep the verdict.
+ANSWER = """(async (answers) => {
+    const verdicts = [];
+    for (const [name, code] of answers) {
+        const label = [...document.querySelectorAll("label")].find((it) => it.textContent.endsWith(` ${name}`));
+        const status = label.parentElement.querySelector("[role=status]");
+        label.control.value = code;
+        label.parentElement.querySelector("button").click();
+        await python.queue;
+        await new Promise((done) => setTimeout(done));
+        verdicts.push(status.textContent);
+    }
+    return (window.verdicts = verdicts);
+})"""
+
+
+@pytest.fixture(scope="module")
+def answers(real_runtime, site):
+    """(name, code, part of the verdict). They are for one page with every editor, so Python starts once."""
+    editors, answers = [], []
+    for lesson in read_course(ROOT).lessons:
+        page = BeautifulSoup((site / f"{lesson.stem}.html").read_bytes(), "html.parser")
+        editors += [str(it).replace("code-", f"{lesson.stem}-") for it in page.select(".exercise")]
+        for position in [i for i, cell in enumerate(lesson.cells) if tagged(cell, "exercise")]:
+            exercise = exercises.read(lesson, position)
+            name, right = exercise["name"], exercises.solution(lesson, position, exercise)
+            answers += [(name, exercise["stub"], "Your turn"), (name, right, "✓ Correct.")]
+            answers.append((name, f"def {name}(*inputs):\n    return 0.5", "✗ Not yet"))
+            for sentence in registered()[name].mistakes:
+                mistake = f"exercises()[{name!r}].mistakes[{sentence!r}]"
+                code = f"from {registered.__module__} import exercises\ndef {name}(*x): return {mistake}(*x)"
+                answers.append((name, code, sentence))
+    assert len(editors) == len({name for name, *_ in answers}) > 20
+    head = (
+        '<!doctype html><meta charset="utf-8"><link rel="icon" href="_static/icon.svg"><p class="tally"></p>'
+    )
+    scripts = '<script src="_static/python.js"></script><script src="_static/exercise.js"></script>'
+    (site / "all.html").write_text(head + scripts + "".join(editors), encoding="utf-8")
+    yield answers
+    (site / "all.html").unlink()
+
+
+@pytest.mark.parametrize("program", ["Chromium", "Firefox"])
+def test_every_exercise_accepts_its_solution_and_names_each_mistake(answers, program, visit, host, lacking):
+    script = f"{ANSWER}({json.dumps(answers)})"
+    if program == "Chromium":
+        verdicts = visit("all", base=f"{host[1]}some/path/").evaluate(script)
+    else:
+        if FIREFOX is None:
+            lacking(NO_FIREFOX)
+        with firefox() as tab:
+            tab.open(f"{host[1]}some/path/all.html")
+            tab.until(f"Boolean({script})")
+            verdicts = tab.until("window.verdicts")
+    pairs = zip(answers, verdicts, strict=True)
+    assert [(name, part, verdict) for (name, _, part), verdict in pairs if part not in verdict] == []

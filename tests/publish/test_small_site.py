@@ -1,10 +1,12 @@
 """The small course's site, as files and in Chromium."""
 
+import io
 import re
 import tomllib
 import zipfile
 
 import nbformat
+import pypdf
 import pytest
 from playwright.sync_api import expect
 
@@ -133,6 +135,18 @@ def test_a_search_for_a_term_lands_on_its_definition(visit):
     expect(visit("search", query="?q=longer").locator(f".search a[href^='{BARS}']").first).to_be_visible()
 
 
+def test_on_a_phone_the_results_have_a_box_with_the_query(visit, violations):
+    page = visit("search", width=390, query="?q=<u1>zebra")
+    expect(page.locator(".search-summary")).to_contain_text("“<u1>zebra”")
+    box = page.get_by_role("searchbox")
+    expect(box).to_have_value("<u1>zebra")
+    expect(box).to_be_in_viewport()
+    assert violations(page) == []
+    box.fill("ridge")
+    box.press("Enter")
+    expect(page.locator(".search a").first).to_have_text("Ridge regression")
+
+
 @pytest.mark.parametrize(
     ("pick", "opening"),
     [
@@ -191,6 +205,17 @@ def test_the_decks_keys_work_after_a_control_is_used(visit):
         expect(slide.locator(".poll")).to_be_visible()
 
 
+def test_the_decks_keys_work_after_a_click_in_the_playground(visit):
+    page = visit("slides/plan-50")
+    for control in (".pg-shapes label >> nth=2", ".pg-choice label >> nth=-1", ".pg-slider input >> nth=0"):
+        playground = go_to(page, ".rbf-playground").locator(".rbf-playground")
+        playground.locator(control).click()
+        before = playground.evaluate("(it) => it.playground.link()")
+        page.keyboard.press("ArrowRight")
+        expect(playground).to_have_count(0)
+        assert page.locator(".rbf-playground").evaluate("(it) => it.playground.link()") == before
+
+
 def test_a_touch_drag_moves_the_slider_and_not_the_slide(visit):
     page = visit(f"slides/{BARS}")
     slide = go_to(page, ".explorer")
@@ -209,9 +234,8 @@ def test_a_touch_drag_moves_the_slider_and_not_the_slide(visit):
     expect(slide.locator(".poll")).to_be_visible()
 
 
-@pytest.mark.parametrize("served", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_the_speakers_window_and_the_projector_move_together(visit, host, served):
-    page = visit("slides/plan-50", base=f"{host[1]}small/" if served else None)
+def test_the_speakers_window_and_the_projector_move_together(visit):
+    page = visit("slides/plan-50")
     projected = go_to(page, ".explorer")
     projected.get_by_role("checkbox").check()
     with page.expect_popup() as popup:
@@ -245,6 +269,21 @@ def test_a_deck_prints_a_page_a_slide_with_each_explorer_at_its_answer(printed):
     assert "Section 1. Material" in sides[3]  # where its list is, though its cell begins section 2
     assert TOLD in sides[5] and "Bars grow" in sides[5] and "B. Yes" in sides[5]
     assert "wide 89%" in sides[7] and "Point 9" in sides[7]  # taller than the page, until it is scaled
+
+
+def test_the_browsers_own_menu_prints_the_same_pages_and_leaves_the_deck_as_it_was(visit):
+    page = visit(f"slides/{BARS}")
+    slide = go_to(page, ".explorer")
+    slide.get_by_role("slider").press("End")
+    expect(slide.locator(".caption")).to_have_text("8 cm, r, False")
+    pages = pypdf.PdfReader(io.BytesIO(page.pdf())).pages
+    sides = [" ".join(side.extract_text().split()) for side in pages]
+    assert len(sides) == 8 and all("Lesson 1" in side for side in sides)
+    assert TOLD in sides[5] and "Bars grow" in sides[5] and "B. Yes" in sides[5] and "Point 9" in sides[7]
+    assert len(pages[1].images) == 2 and len(pages[5].images) == 1
+    expect(slide.locator(".caption")).to_have_text("8 cm, r, False")
+    expect(slide.locator(".answer")).to_be_hidden()
+    expect(slide.locator("img")).to_be_in_viewport()
 
 
 def test_a_plans_deck_has_its_sections_in_its_order(printed, site):

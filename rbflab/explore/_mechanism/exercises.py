@@ -1,4 +1,4 @@
-"""Instant feedback on an exercise."""
+"""Instant feedback on an exercise. The site runs this file too, with no library but NumPy."""
 
 import copy
 import inspect
@@ -16,7 +16,7 @@ from rbflab.explore import _answers
 
 _NOT_GIVEN: Any = object()
 _YOUR_TURN = "Your turn: fill in the code above and run this cell again."
-_CORRECT = "✓ Correct."
+CORRECT = "✓ Correct."
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,14 @@ class Exercise:
             if got is None:
                 return "✗ Not yet: your function gives nothing back. Does it end with a `return` line?"
             if isinstance(got, Exception):
-                fault = _describe_error(got, function)
+                cell = getattr(getattr(function, "__code__", None), "co_filename", None)
+                fault = f"your function raised {describe_error(got, cell)}"
             else:
                 fault = _difference(got, self.solution(*copy.deepcopy(case)), tolerance)
             if fault:
                 lines = [f"✗ Not yet: {fault}", *self._mistakes_behind(results, tolerance)[:1]]
                 return "\n".join([*lines, "The input was:", *self._describe_input(case)])
-        return _CORRECT
+        return CORRECT
 
     def _mistakes_behind(self, results: list[Any], tolerance: float) -> list[str]:
         """The mistakes that give these very results, on every case."""
@@ -85,20 +86,23 @@ def check(answer: Any, expected: Any = _NOT_GIVEN, tolerance: float = 1e-6) -> N
     check(function) tries your function for one of the lessons' exercises on several inputs.
     check(value, expected) compares two numbers or arrays. A value of None or ... means not tried yet.
     """
+    print(verdict(answer, expected, tolerance))
+
+
+def verdict(answer: Any, expected: Any = _NOT_GIVEN, tolerance: float = 1e-6) -> str:
+    """What `check` prints."""
     if expected is not _NOT_GIVEN:
         if answer is None or answer is ...:
-            print(_YOUR_TURN)
-        else:
-            fault = _array_difference(answer, expected, tolerance)
-            print(f"✗ Not yet: {fault}" if fault else _CORRECT)
-    elif not callable(answer):
+            return _YOUR_TURN
+        fault = _array_difference(answer, expected, tolerance)
+        return f"✗ Not yet: {fault}" if fault else CORRECT
+    if not callable(answer):
         raise TypeError(
             "Give check the function itself, with no brackets after its name: check(my_function)."
         )
-    elif (name := getattr(answer, "__name__", repr(answer))) not in exercises():
+    if (name := getattr(answer, "__name__", repr(answer))) not in exercises():
         raise ValueError(f"No exercise is called {name}. Keep the name that the lesson gave the function.")
-    else:
-        print(exercises()[name].verdict(answer, tolerance))
+    return exercises()[name].verdict(answer, tolerance)
 
 
 def _attempt(function: Callable[..., Any], case: tuple[Any, ...]) -> Any:
@@ -110,11 +114,11 @@ def _attempt(function: Callable[..., Any], case: tuple[Any, ...]) -> Any:
         return error
 
 
-def _describe_error(error: Exception, function: Callable[..., Any]) -> str:
-    cell = getattr(getattr(function, "__code__", None), "co_filename", None)
+def describe_error(error: BaseException, cell: str | None) -> str:
+    """The error, and the last line that it passed through in the file that holds the student's code."""
     in_cell = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == cell]
     where = f"\nIt stopped at line {in_cell[-1].lineno}:  {in_cell[-1].line}" if in_cell else ""
-    return f"your function raised {type(error).__name__}: {str(error).strip()}{where}"
+    return f"{type(error).__name__}: {str(error).strip()}{where}"
 
 
 def _alike(one: Any, other: Any, tolerance: float) -> bool:

@@ -3,7 +3,6 @@ document.addEventListener("DOMContentLoaded", () => {
   document.querySelector(".sidebar-drawer").setAttribute("aria-label", "The course");
   document.querySelector(".toc-drawer").setAttribute("aria-label", "On this page");
   document.querySelectorAll("p[role=heading]").forEach((caption) => caption.setAttribute("aria-level", 2));
-  document.querySelector("#search-results")?.insertAdjacentHTML("beforebegin", "<h1>Search</h1>");
   document.querySelectorAll("label[for] > .icon").forEach(makeDrawerButton);
   for (const header of document.querySelectorAll("th")) {
     if (!header.textContent.trim()) header.replaceWith(document.createElement("td"));

@@ -49,6 +49,16 @@ function startExplorer(explorer) {
     announce();
   };
 
+  // For a printer, which does not wait for a picture to load. The second returns a function that undoes it.
+  explorer.loadAnswer = () => picture && (explorer.answerPicture = Object.assign(new Image(), { src: address(telling) }));
+  explorer.showAnswerNow = () => {
+    if (!picture) return () => {};
+    const before = shown ?? setting().join();
+    explorer.show(telling);
+    part(".caption").textContent = frames[telling][1];
+    return () => explorer.show(before);
+  };
+
   label();
   explorer.addEventListener("focusin", lookAhead);
   for (const input of inputs) {

@@ -1,3 +1,15 @@
+// On a phone the theme's search box is in a closed drawer, so the results have one of their own.
+document.addEventListener("DOMContentLoaded", () => {
+  const results = document.querySelector("#search-results");
+  results.insertAdjacentHTML("beforebegin", `<h1>Search</h1><form class="search-again" role="search" aria-label="Search again">
+    <input type="search" name="q" aria-label="Words to search for"><button>Search</button></form>`);
+  document.querySelector(".search-again input").value = new URLSearchParams(location.search).get("q");
+  // Sphinx's words for a miss speak of categories, and this site has none.
+  const translate = Documentation.gettext;
+  const missed = () => `No page has all of “${new URLSearchParams(location.search).get("q")}”. Check the spelling, or try fewer words.`;
+  Documentation.gettext = (words) => (words.startsWith("Your search did not match") ? missed() : translate(words));
+});
+
 // Put the glossary's definitions of what was searched for above Sphinx's own results. TERMS is in terms.js.
 addEventListener("load", () => {
   const stemmer = new Stemmer();

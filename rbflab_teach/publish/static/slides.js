@@ -39,6 +39,7 @@ document.addEventListener("typeset", async () => {
   if (PRINTING) return;
   for (const event of ["slidechanged", "fragmentshown"]) Reveal.on(event, presentSlide);
   presentSlide();
+  allowPrinting();
 });
 
 function loaded(picture) {
@@ -50,6 +51,25 @@ function presentSlide() {
   const slide = Reveal.getCurrentSlide();
   if (slide.querySelector(".answer.visible")) slide.querySelector(".explorer").tell();
   slide.querySelectorAll(".body").forEach(fit);
+}
+
+// Printing from the browser's own menu gives the pages of ?print-pdf, and then the deck is as it was.
+// A browser waits for nothing after "beforeprint", so each picture is loaded in advance.
+function allowPrinting() {
+  const explorers = [...document.querySelectorAll(".explorer")];
+  const classes = ["print-pdf", "reveal-print", "from-menu"]; // the first two are reveal.js's own
+  [...document.images].forEach(loaded);
+  explorers.forEach((explorer) => explorer.loadAnswer());
+  addEventListener("beforeprint", () => {
+    const undo = explorers.map((explorer) => explorer.showAnswerNow());
+    document.documentElement.classList.add(...classes);
+    document.querySelectorAll(".body").forEach(fit);
+    addEventListener("afterprint", () => {
+      document.documentElement.classList.remove(...classes);
+      undo.forEach((restore) => restore());
+      Reveal.layout();
+    }, { once: true });
+  });
 }
 
 function offerToPrint() {
@@ -81,8 +101,12 @@ addEventListener("keydown", (event) => {
     location.search = "print-pdf";
   } else if (event.key === "Tab") {
     pointed = false;
-  } else if (control.type in KEPT && !pointed && KEPT[control.type].includes(event.key)) {
-    event.stopPropagation();
+  } else if (KEPT[control.type]?.includes(event.key)) {
+    event.stopImmediatePropagation();
+    if (!pointed) return;
+    event.preventDefault(); // the key is already on its way to the control, so the deck gets a copy
+    control.blur();
+    document.dispatchEvent(new KeyboardEvent("keydown", event));
   } else if (event.key !== "Shift" && (control.type in KEPT || ["PageDown", "PageUp", "Escape"].includes(event.key))) {
     control.blur();
   }
