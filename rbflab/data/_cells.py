@@ -68,7 +68,7 @@ def _under_header(cells: pd.DataFrame, target: str, separator: str, width: int) 
         position = header.index[header.map(key) == key(target)][0]
         raise ValueError(
             f"Row {header.name} is like the rows below it, so this file has no header. Add one that names "
-            f"the columns in words, or pass header=False, target={position} (columns count from 0)."
+            f"the columns in words, or pass header=False and make the target {position} (the first is 0)."
         )
     if header.get(0) == "" and cells[0].is_unique and not cells[0].str.contains(r"\d[.,]\d").any():
         header, cells = header.drop(0), cells.drop(columns=0)  # the row labels that pandas and R write

@@ -44,8 +44,8 @@ def find_header(text: str, target: str, known: Sequence[str] = ()) -> Row:
         raise ValueError(
             f"There is no column {target!r} in row {header.above + 1}, which holds {listed(header.words)}. "
             "Choose one of these. If that row is a title, delete it. If its letters look wrong, name "
-            f"another encoding. If the file has no header, pass header=False, target={header.width - 1} "
-            "for its last column (the first is 0)."
+            f"another encoding. If the file has no header, pass header=False and make the target "
+            f"{header.width - 1} for its last column (the first is 0)."
         )
     return header
 

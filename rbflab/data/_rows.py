@@ -10,6 +10,7 @@ from rbflab.data._coding import Roles
 from rbflab.data._columns import holds_numbers, where
 
 MISSING = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
+_SUMMARY = r"((grand |sub)?totals?|sum|mean|median|average):?"
 
 
 def find_gaps(cells: pd.DataFrame, missing: list[str], roles: Roles) -> pd.DataFrame:
@@ -47,14 +48,15 @@ def complete_rows(cells: pd.DataFrame, gaps: pd.DataFrame, roles: Roles, file: s
 def refuse_summaries(
     numbers: pd.DataFrame, cells: pd.DataFrame, labels: pd.Series, keep_rows: list[int]
 ) -> None:
-    """Raise if a row holds the totals, means or standard deviations of other rows."""
+    """Raise if a row holds the totals, means or standard deviations of other rows, or says that it does."""
     numbers = numbers.dropna(how="all")
     text = cells.loc[numbers.index].drop(columns=numbers.columns)
     usual_label = (text.apply(pd.Series.duplicated, keep=False) & (text != "")).any(axis=1).to_numpy()
     x, repeated = numbers.to_numpy(float), numbers.apply(pd.Series.duplicated, keep=False).to_numpy(bool)
     chance = np.minimum(_chance(x, repeated, True), _chance(x[::-1], repeated[::-1], False)[::-1])
     found = numbers.index[chance * np.where(usual_label, 10, 1) < 0.02]
-    if rows := sorted(set(found) - set(keep_rows)):
+    named = labels.index[labels.str.fullmatch(_SUMMARY, case=False) & ~labels.duplicated(keep=False)]
+    if rows := sorted({*found, *named} - set(keep_rows)):
         raise ValueError(
             f"Row {rows[0]}, {labels[rows[0]][:60]!r}, holds totals or averages. Delete every "
             f"row that sums up others: {rows}. If they are data, pass keep_rows={keep_rows + rows}."

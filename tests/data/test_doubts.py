@@ -98,8 +98,14 @@ def test_a_summary_is_called_by_its_label_although_that_is_ignored():
         load_csv(CASES / "summary_rows.csv", "crop", ignore="plot")
 
 
-def test_a_row_is_not_a_summary_for_its_name(saved):
-    assert load_csv(saved(PLOTS + "Total,4,17\n"), "crop", ignore="plot").y.tolist() == [10, 20, 30, 40, 17]
+@pytest.mark.parametrize("row", ["Total,40,170", "median,2.5,25", "Average:,3,17"])
+def test_a_row_that_calls_itself_a_summary_is_in_doubt_whatever_its_numbers(row, saved):
+    tables = remedies(saved(f"{PLOTS}{row}\n"), target="crop", ignore="plot")
+    assert len(tables["keep_rows=[6]"].y) == 5
+
+
+def test_a_category_may_have_the_name_of_a_summary(saved):
+    assert len(load_csv(saved("size,y\nsmall,3\naverage,8\nsmall,1\naverage,31\n"), "y").y) == 4
 
 
 def test_na_among_codes_is_kept_or_dropped_on_request(saved):
@@ -183,5 +189,5 @@ def test_like_is_offered_no_argument_that_it_would_overrule(saved):
 
 @pytest.mark.parametrize("target", ["north", "site"])
 def test_a_file_with_no_header_is_told_the_targets_number(target):
-    with pytest.raises(ValueError, match="header=False, target=3"):
+    with pytest.raises(ValueError, match="header=False.* 3 "):
         load_csv(CASES / "no_header.csv", target)
