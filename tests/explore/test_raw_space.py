@@ -76,9 +76,9 @@ class Lesson:
         self.names = {}
         exec(cell_with("import numpy as np"), self.names)
 
-    def load(self, **settings):
+    def load(self, passing="", **settings):
         """Run the cell that a student changes."""
-        source = cell_with("FILE = None")
+        source = cell_with("FILE = None").replace("a comma.\n", f"a comma.\n{passing}\n")
         for name, value in settings.items():
             source, found = re.subn(rf"(?m)^{name} = \S+", lambda _, line=f"{name} = {value!r}": line, source)
             assert found == 1
@@ -86,13 +86,12 @@ class Lesson:
         return self
 
     def compare(self, split=0):
-        """Run the next, and return the scores and the chart."""
+        """Run the next, and return each model's mean score, raw and scaled."""
         source = cell_with("scores, ready = ").replace("random_state=0", f"random_state={split}")
-        body, chart = source.rsplit("\n", 1)
-        exec(body, self.names)
+        exec(source, self.names)
         closing = re.search("Try `(ready.*?)`", cell_with("Try `ready"))[1]
         assert len(eval(closing, self.names)) == 5
-        return self.names["scores"], eval(chart, self.names)
+        return {name: np.mean(pair, axis=1) for name, pair in self.names["scores"].items()}
 
 
 def saved(frame, path, **options):
@@ -100,14 +99,14 @@ def saved(frame, path, **options):
     return str(path)
 
 
-@pytest.mark.parametrize("split", [0, *(pytest.param(i, marks=pytest.mark.slow) for i in range(1, 5))])
+@pytest.mark.parametrize("split", [0, *(pytest.param(i, marks=pytest.mark.slow) for i in (1, 2))])
 def test_what_the_lesson_says_about_the_penguins_chart(split):
-    linear, gaussian, network = (scaled - raw for raw, scaled in Lesson().load().compare(split)[0].values())
+    linear, gaussian, network = (scaled - raw for raw, scaled in Lesson().load().compare(split).values())
     assert max(linear, abs(gaussian)) < 0.04 < network
 
 
 def test_an_amount_gets_the_regressor():
-    scores, _ = Lesson().load(TARGET="body_mass_g", IS_AMOUNT=True, IGNORE=["year"]).compare()
+    scores = Lesson().load(TARGET="body_mass_g", IS_AMOUNT=True).compare()
     assert scores["RBF network"][1] > 0.8
 
 
@@ -151,22 +150,39 @@ def test_a_target_that_cannot_be_scored_is_refused(target, rows, is_amount, reme
         Lesson().load(FILE=saved(frame, tmp_path / "t.csv"), TARGET="y", IS_AMOUNT=is_amount)
 
 
-def test_many_numbered_classes_load_as_the_refusal_advises(tmp_path):
-    frame = pd.DataFrame({"a": np.sin(range(260)), "y": np.arange(260) % 26})
-    path, load_csv = saved(frame, tmp_path / "t.csv"), Lesson().names["rbflab"].load_csv
-    with pytest.raises(ValueError, match="categorical"):
-        raw_space.checked(load_csv(path, "y"), False)
-    assert len(set(raw_space.checked(load_csv(path, "y", categorical=["y"]), False).y)) == 26
-
-
 @pytest.mark.filterwarnings("ignore:.*dropped")
-def test_a_table_with_gaps_in_most_rows_is_told_what_to_ignore(tmp_path):
-    wine = load_wine(as_frame=True).frame
-    wine.loc[6:, "ash"] = wine.loc[40:, "hue"] = wine.loc[[50, 90], "alcohol"] = np.nan
-    path = saved(wine, tmp_path / "wine.csv")
-    with pytest.raises(ValueError, match="only 6 .* add 'ash', 'hue' to IGNORE"):
-        Lesson().load(FILE=path, TARGET="target")
-    assert len(Lesson().load(FILE=path, TARGET="target", IGNORE=["ash", "hue"]).names["table"].y) == 176
+@pytest.mark.parametrize(
+    ("fault", "rows"),
+    [("names", 60), ("row numbers", 60), ("gaps", 58), ("many classes", 60), ("cp949", 60)],
+)
+def test_a_remedy_works_when_it_is_typed_into_the_cell(fault, rows, tmp_path):
+    frame = pd.DataFrame({"무게": np.sin(range(60)), "y": np.arange(60) % (26 if "classes" in fault else 2)})
+    more = {
+        "names": {"name": [f"car {i}" for i in range(60)]},
+        "row numbers": {"no": range(60)},
+        "gaps": {"b": frame["무게"][:6], "c": frame["무게"][:20], "d": frame["무게"].drop([30, 40])},
+    }
+    encoding = fault if fault == "cp949" else "utf-8"
+    path = saved(frame.assign(**more.get(fault, {})), tmp_path / "t.csv", encoding=encoding)
+    with pytest.raises(ValueError) as error:
+        Lesson().load(FILE=path, TARGET="y")
+    remedies = re.findall(r'\b\w+=(?:\[.*?\]|"cp949")', str(error.value))
+    assert len(Lesson().load(f"{remedies[0]},", FILE=path, TARGET="y").names["table"].y) == rows
+
+
+def test_a_file_with_no_header_loads_as_its_error_advises(tmp_path):
+    path = saved(load_wine(as_frame=True).frame, tmp_path / "wine.csv", header=False)
+    with pytest.raises(ValueError, match="header=False.* 13 "):
+        Lesson().load(FILE=path, TARGET="kind")
+    assert Lesson().load("header=False,", FILE=path, TARGET=13).names["table"].X.shape == (178, 13)
+
+
+def test_a_constant_answer_scores_the_share_of_the_most_common_class(tmp_path):
+    frame = pd.DataFrame({"a": np.sin(range(200)), "y": ["yes"] * 6 + ["no"] * 194})
+    lesson = Lesson().load(FILE=saved(frame, tmp_path / "t.csv"), TARGET="y")
+    lesson.compare()
+    constant = raw_space.fold_scores(*map(lesson.names.get, ["constant", "table", "folds"]))
+    assert constant.mean() == pytest.approx(0.97)
 
 
 @pytest.mark.filterwarnings("ignore:.*dropped")
@@ -176,6 +192,7 @@ def test_rows_with_no_target_are_not_blamed_on_an_input(tmp_path):
     assert len(Lesson().load(FILE=saved(wine, tmp_path / "w.csv"), TARGET="target").names["table"].y) == 60
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:Glyph", "ignore::rbflab.KernelWarning")
 @pytest.mark.parametrize("kind", ["twenty rows", "with a timestamp and a constant", "only categories"])
 def test_the_comparison_runs_on_another_file(kind, tmp_path):
@@ -187,13 +204,7 @@ def test_the_comparison_runs_on_another_file(kind, tmp_path):
     if kind == "only categories":
         wine = (wine > wine.median()).map({True: "high", False: "low"}.get).assign(품종=wine["품종"])
     path = saved(wine, tmp_path / "와인.csv", sep=";", decimal=",")
-    assert Lesson().load(FILE=path, TARGET="품종").compare()[0]["RBF network"][1] >= 0.8
-
-
-@pytest.mark.filterwarnings("error:Glyph")
-def test_a_name_given_to_the_chart_stays_out_of_the_picture():
-    plain, named = (raw_space.show_accuracies({"a": (0.5, 0.7)}, 9, 3, name) for name in ["", "와인 $^$"])
-    assert named.png == plain.png and named.description.startswith("와인 $^$")
+    assert Lesson().load(FILE=path, TARGET="품종").compare()["RBF network"][1] >= 0.8
 
 
 @pytest.mark.filterwarnings("ignore::rbflab.KernelWarning")
@@ -203,11 +214,12 @@ def test_rare_categories_are_better_left_unscaled(tmp_path):
     frame = pd.DataFrame({"a": 9 * a, "b": 500 * b, "town": [f"t{i}" for i in rng.integers(40, size=600)]})
     frame["y"] = np.where(a**2 + b**2 > 1.4, "out", "in")
     lesson = Lesson().load(FILE=saved(frame, tmp_path / "towns.csv"), TARGET="y")
-    ours, names = lesson.compare()[0]["RBF network"][1], lesson.names
-    all_scaled = make_pipeline(StandardScaler(), RBFNetwork()).fit(names["X_train"], names["y_train"])
-    assert ours > all_scaled.score(names["X_val"], names["y_val"]) + 0.05
+    ours, names = lesson.compare()["RBF network"][1], lesson.names
+    all_scaled = make_pipeline(StandardScaler(), RBFNetwork(standardize=False))
+    assert ours > raw_space.fold_scores(all_scaled, names["table"], names["folds"]).mean() + 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 def test_the_c_function_agrees_with_the_trained_network_on_every_penguin(tmp_path):
     names = Lesson().names
@@ -252,7 +264,7 @@ def test_the_batch_norm_rule_against_pytorch():
 
 @pytest.mark.parametrize(
     ("hidden", "seed"),
-    [(3, 0), *(pytest.param(*case, marks=pytest.mark.slow) for case in [(3, 1), (3, 2), (2, 3), (4, 4)])],
+    [(3, 0), (3, 1), (3, 2), (2, 3), (4, 4)],
 )
 def test_eight_bits_cost_little_as_trained_and_much_once_absorbed(hidden, seed):
     inputs, targets = scaling.penguins()

@@ -4,7 +4,7 @@ from rbflab import load_penguins
 from rbflab._types import Array
 from rbflab.explore.raw_space._bits import BITS_QUESTION, bits_explorer
 from rbflab.explore.raw_space._kernels import SHAPE_QUESTION, kernel_explorer
-from rbflab.explore.raw_space._own_file import checked, score_unscaled, show_accuracies
+from rbflab.explore.raw_space._own_file import checked, fold_scores, show_folds
 
 __all__ = [
     "BITS_QUESTION",
@@ -13,8 +13,8 @@ __all__ = [
     "checked",
     "kernel_explorer",
     "penguins",
-    "score_unscaled",
-    "show_accuracies",
+    "fold_scores",
+    "show_folds",
 ]
 
 

@@ -50,7 +50,7 @@ def kernel_explorer(X: Array, y: Array) -> Explorer:
     scaler = StandardScaler().fit(X)
     raw_grid = scaler.inverse_transform(grid)
 
-    network = RBFNetwork(shape="spherical", reg=0.02, width=1, output="normalized", warn=False)
+    network = RBFNetwork(shape="spherical", reg=0.02, width=1, output="normalized", ridge=1e-5, warn=False)
     models = {k: make_pipeline(StandardScaler(), clone(network).set_params(k=k)).fit(X, y) for k in _COUNTS}
     refits = {k: clone(network).set_params(k=k).fit(X, y) for k in _COUNTS}
     regions = {k: models[k].decision_function(raw_grid).argmax(axis=1) for k in _COUNTS}

@@ -1,15 +1,17 @@
-"""Compare models on a student's own table. Each refusal names the marked line to change."""
+"""Compare models on a student's own table. Each refusal says what to change in the lesson's cell."""
 
 import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import cross_val_score
 
 from rbflab._types import Array
 from rbflab.data._table import Table
-from rbflab.explore._mechanism.figures import BLUE, ORANGE, Picture, figure, show
+from rbflab.explore._mechanism.figures import BLUE, GREY, ORANGE, Picture, figure, show
 
 _FEWEST_ROWS = 12
 _MOST_NUMBERED_CLASSES = 20
@@ -22,7 +24,7 @@ def checked(table: Table, is_amount: bool) -> Table:
     if columns := _columns_with_gaps(table):
         raise ValueError(
             f"Most rows have a gap, and only {len(table.y)} are left. "
-            f"Fill the gaps, or add {', '.join(map(repr, columns))} to IGNORE."
+            f"Fill the gaps, or pass ignore={columns}, with any columns that you already ignore."
         )
     if len(table.y) < _FEWEST_ROWS:
         raise ValueError(f"Only {len(table.y)} rows are complete. Choose a FILE with {_FEWEST_ROWS} or more.")
@@ -55,52 +57,43 @@ def _fault_of_target(y: Array, is_amount: bool) -> str:
     if not is_amount and not is_text and (too_many or y.dtype.kind == "f"):
         return (
             f"holds {count} different numbers, so it looks like an amount. Set IS_AMOUNT = True. "
-            "If they are classes, add categorical=[TARGET] to the call of load_csv."
+            "If they are classes, pass categorical=[TARGET]."
         )
     return ""
 
 
-def score_unscaled(model: Any, X_train: Array, y_train: Array, X_val: Array, y_val: Array) -> float:
-    """Train a copy of the model on raw columns, and return its validation score. NaN if it cannot be trained.
+def fold_scores(model: Any, table: Table, folds: Any) -> Array:
+    """Return cross_val_score's score for each fold, or NaN for all if the model cannot be trained.
 
-    Columns of very different sizes can stop a solver early, or altogether. The score shows what that costs.
+    Raw columns of very different sizes can stop a solver early. The score shows what that costs.
     """
     try:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return clone(model).fit(X_train, y_train).score(X_val, y_val)
+            return cross_val_score(model, table.X, table.y, cv=folds, error_score="raise")
     except ValueError as reason:
-        print(f"{type(model).__name__} cannot be trained on raw columns. {reason}")
-        return np.nan
+        print(f"{type(model).__name__} cannot be trained on every fold. {reason}")
+        return np.full(folds.get_n_splits(), np.nan)
 
 
-def show_accuracies(
-    scores: dict[str, tuple[float, float]], n_train: int, n_val: int, name: str = "", is_amount: bool = False
-) -> Picture:
-    """Chart each model's score when trained on raw columns, and on scaled ones.
+def show_folds(scores: dict[str, tuple[Array, Array]], constant: Array, is_amount: bool) -> Picture:
+    """Chart each model's fold_scores, on raw columns and on scaled ones, under those of a constant answer."""
+    fig, ax = figure(height=150 + 65 * len(scores))
+    score, form = ("$R^2$", "{:.2f}") if is_amount else ("accuracy", "{:.1%}")
 
-    The score is the accuracy, or R^2 for an amount. NaN stands for a model that could not be trained.
-    The data's name goes only into the description, since the chart's font has few of the world's letters.
-    """
-    fig, ax = figure(height=120 + 60 * len(scores))
-    rows = np.arange(len(scores))
-    score, form = ("$R^2$", ".2f") if is_amount else ("accuracy", ".0%")
-    styles = [("trained on raw columns", ORANGE, "//"), ("on scaled columns", BLUE, "")]
-    for i, (label, color, hatch) in enumerate(styles):
-        values = np.array([pair[i] for pair in scores.values()])
-        lengths = np.nan_to_num(values).clip(min=0)  # R^2 has no lower limit
-        bars = ax.barh(
-            rows + 0.4 * i, lengths, 0.38, color=color, hatch=hatch, edgecolor="white", label=label
-        )
-        ax.bar_label(
-            bars, ["not trained" if np.isnan(v) else f"{v:{form}}" for v in values], padding=3, size=14
-        )
-    ax.set_yticks(rows + 0.2, list(scores), parse_math=False)
-    ax.invert_yaxis()
-    ax.set(
-        xlim=(0, 1.12), xticks=[], xlabel=f"{score} on {n_val:,} validation rows ({n_train:,} training rows)"
-    )
-    fig.legend(loc="outside lower center", ncols=2)
-    about = f"{name}. " if name else ""
-    return show(
-        fig, f"{about}Two bars for each model: its score when trained on raw columns, and on scaled ones."
-    )
+    def draw(row: float, folds: Array, marker: str, color: str) -> Line2D:
+        mean = "not trained" if np.isnan(folds).any() else form.format(folds.mean()).replace("-", "−")
+        ax.text(1.02, row, mean, va="center", transform=ax.get_yaxis_transform())
+        return ax.plot(folds.clip(min=-1), np.full(len(folds), row), marker, color=color, ms=9, alpha=0.6)[0]
+
+    draw(0, constant, "D", GREY)
+    ax.axvline(max(constant.mean(), -1), color=GREY, ls="--", lw=1)
+    for row, (raw, scaled) in enumerate(scores.values(), start=1):
+        keys = draw(row - 0.18, raw, "s", ORANGE), draw(row + 0.18, scaled, "o", BLUE)
+    ax.text(1.02, -0.6, "mean", va="center", transform=ax.get_yaxis_transform())
+    ax.set_yticks(range(len(scores) + 1), ["constant answer", *scores], parse_math=False)
+    is_cut = any(np.any(folds < -1) for pair in [[constant], *scores.values()] for folds in pair)
+    ax.set(ylim=(len(scores) + 0.5, -0.5), xlabel=f"{score} of each fold{' (cut off at −1)' * is_cut}")
+    if not is_amount:
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+    fig.legend(keys, ["trained on raw columns", "on scaled columns"], loc="outside lower center", ncols=2)
+    return show(fig, "Each fold's score as a dot: for a constant answer, and each model raw and scaled.")
