@@ -78,7 +78,9 @@ def test_centres_weights_and_scores_are_rbflabs(js, state):
     np.testing.assert_allclose(theirs["W"], ours.W_, rtol=1e-5, atol=1e-7)
     np.testing.assert_allclose(theirs["w0"], ours.w0_, rtol=1e-5, atol=1e-7)
     assert (theirs["training"], theirs["validation"]) == (ours.score(X, y), ours.score(X_val, y_val))
-    assert theirs["data"]["gaussian"] == GaussianClassifier().fit(X, y).score(X_val, y_val)
+    assert theirs["data"]["gaussian"] == GaussianClassifier(reg="rule", priors=None).fit(X, y).score(
+        X_val, y_val
+    )
 
 
 def test_outputs_on_the_map_and_gradients_are_rbflabs(js):
@@ -141,6 +143,20 @@ def test_each_challenge_starts_unsolved_can_be_solved_and_keeps_to_its_rules(js)
     assert not solved("spikes", {"sigma": 0.7}) and not solved("xor", {"k": 8})
     widened = {"centres": "hand", "hand": [[*c, 14] for c in js("fit({ data: 'moons' }).c")]}
     assert not solved("spikes", widened)
+
+
+def test_a_challenge_judges_the_network_and_names_what_broke_its_rule(js):
+    def judged(name, change):
+        return js("judge(it, fit(it))", js("challengeStart(it, START.own)", name) | change)
+
+    two = {"sigma": 1, "bias": True, "centres": "per_class"}
+    assert js("fit(it).validation", {"data": "circles", "k": 1} | two) >= 0.95
+    assert not judged("one", two)["solved"] and "Per class makes 2" in judged("one", two)["verdict"]
+    assert judged("xor", {"centres": "per_class"})["verdict"] == "Not there yet."  # two classes, two kernels
+    for name in "spikes", "wide":
+        learnt = js("learning(challengeStart(it, START.own), newFitter()).next().value.change", name)
+        assert not judged(name, learnt)["solved"] and "Learn" in judged(name, learnt)["verdict"]
+    assert "Learn" not in judged("spikes", {"sigma": 0.7})["verdict"]
 
 
 # The address
@@ -290,6 +306,19 @@ def test_keys_move_add_and_remove_centres_and_run_learn(visit, js):
     paused = state_of(page, js)
     assert paused["hand"][0][2] != 1 and page.get_by_role("button", name="Learn").is_visible()
     assert state_of(page, js) == paused
+
+
+@pytest.mark.parametrize(
+    ("link", "steps", "words"),
+    [("k=5", 3, "step 3: .* Still falling"), ("data=circles&k=1&sigma=1", 1000, "Finished")],
+)
+def test_learn_says_finished_only_when_the_loss_has_stopped_falling(browser, link, steps, words):
+    with browser.new_page() as page:
+        quick = f"MOST.steps = {steps}; requestAnimationFrame = (act) => (Promise.resolve().then(act), 1);"
+        start = f"playground(document.body, fromLink('{link}'), () => {{}});"
+        page.add_script_tag(content=SCRIPT + quick + start)
+        page.get_by_role("button", name="Learn").click()
+        expect(page.locator(".pg-hint").first).to_contain_text(re.compile(words), timeout=60_000)
 
 
 def test_a_dark_phone_shows_all_of_it_and_a_finger_drags_without_scrolling(visit, js):

@@ -38,18 +38,23 @@ const CHALLENGES = {
 
 const challengeStart = (name, own) => ({ ...START, ...CHALLENGES[name].start, challenge: name, own });
 
-/** Return whether the state's challenge is solved, and what to tell the user. */
-function judge(state, network) {
-  const { free } = CHALLENGES[state.challenge];
+/** Which rule of the challenge is broken, if any. It is the network that counts, and not only the sliders. */
+function brokenRule(state, network) {
+  const fixed = (name) => !CHALLENGES[state.challenge].free.includes(name);
   const start = challengeStart(state.challenge);
   const words = { data: "The data", noise: "The noise", k: "K", sigma: "The width" };
-  const moved = Object.keys(words).find((name) => !free.includes(name) && state[name] !== start[name]);
-  const stretched = !free.includes("sigma") && network.sigma.some((width) => width !== start.sigma);
-  if (moved || stretched)
-    return { solved: false, verdict: `${words[moved ?? "sigma"]} must stay as at the start.` };
-  if (network.validation < GOAL) return { solved: false, verdict: "Not there yet." };
-  return {
-    solved: true,
-    verdict: free.includes("k") ? `✓ Solved with K = ${network.c.length}.` : "✓ Solved.",
-  };
+  const moved = Object.keys(words).find((name) => fixed(name) && state[name] !== start[name]);
+  if (moved) return `${words[moved]} must stay as at the start.`;
+  if (fixed("k") && network.c.length !== start.k)
+    return `Per class makes ${network.c.length} kernels, and this challenge allows ${start.k}.`;
+  if (fixed("sigma") && network.sigma.some((width) => width !== start.sigma))
+    return "Learn has changed the kernels' widths, which this challenge does not allow. Press Undo or Reset.";
+}
+
+/** Return whether the state's challenge is solved, and what to tell the user. */
+function judge(state, network) {
+  const broken = brokenRule(state, network);
+  if (broken || network.validation < GOAL) return { solved: false, verdict: broken ?? "Not there yet." };
+  const counted = CHALLENGES[state.challenge].free.includes("k");
+  return { solved: true, verdict: counted ? `✓ Solved with K = ${network.c.length}.` : "✓ Solved." };
 }

@@ -154,7 +154,8 @@ function newApp(form, canvas, onChange) {
 
   function advance(steps) {
     const { value, done } = steps.next();
-    if (done) app.progress = `${app.progress} Finished.`;
+    if (done)
+      app.progress += value ? " Finished: no step lowers the loss." : " Still falling: press Learn again.";
     if (done || !canvas.offsetWidth) return pause(); // or its slide has been turned
     frame = requestAnimationFrame(() => advance(steps));
     app.progress = `Gradient descent, step ${value.step}: the loss is ${value.E.toFixed(2)}.`;

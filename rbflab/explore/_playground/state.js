@@ -1,6 +1,6 @@
 // The state is all that the user has chosen. It is never changed in place, and `fit` turns it into a network.
 
-const MOST = { k: 100, points: 2000, classes: 6 };
+const MOST = { k: 100, points: 2000, classes: 6, steps: 1000 };
 const LIMITS = { noise: [0, 0.8], k: [1, MOST.k], sigma: [0.05, 5], ridge: [0, 100] };
 const STRETCHES = [0.001, 1000];
 
@@ -106,7 +106,10 @@ function resized(state, network, k) {
   return byHand(hand);
 }
 
-/** Gradient descent, step by step. Least squares keeps W at its best. A step that raises E is halved. */
+/**
+ * Gradient descent, step by step. Least squares keeps W at its best. A step that raises E is halved.
+ * In the end, return whether it has converged, rather than run out of steps.
+ */
 function* learning(state, fit) {
   const { X, Y } = fit(state).data;
   const measure = (kernels) => {
@@ -116,7 +119,8 @@ function* learning(state, fit) {
   };
   let now = measure(fit(state));
   let eta = 0.1 / X.length;
-  for (let step = 1; step <= 1000 && eta > 1e-12;) {
+  for (let step = 1; step <= MOST.steps;) {
+    if (eta <= 1e-12) return true;
     const { c, sigma } = descend(now.c, now.sigma, now, eta);
     const next = measure({ c: c.map(onMap), sigma: sigma.map((width) => clamp(width, ...LIMITS.sigma)) });
     if (next.E < now.E) {
@@ -124,4 +128,5 @@ function* learning(state, fit) {
       yield { change: now.change, step: step++, E: now.E };
     } else eta /= 2;
   }
+  return false;
 }

@@ -31,7 +31,8 @@ def still(points: list[list[float]], kernels: Array, bias: bool, ridge: float) -
     scores = {"Kernels K": f"{len(c)}", "Training": f"{np.mean(predict(X) == y):.0%}"}
     if len(X_val) and len(classes) > 1:
         scores["Validation"] = f"{np.mean(predict(X_val) == y_val):.0%}"
-        scores["Gaussian classifier"] = f"{GaussianClassifier().fit(X, y).score(X_val, y_val):.0%}"
+        gaussian = GaussianClassifier(reg="rule", priors=None).fit(X, y)  # as in maths.js
+        scores["Gaussian classifier"] = f"{gaussian.score(X_val, y_val):.0%}"
 
     fig, (ax, side) = figure(1, 2, height=340)
     ticks = np.linspace(-EDGE, EDGE, 300)
