@@ -119,7 +119,7 @@ def test_a_picture_at_rest_has_twice_the_dots_and_costs_no_second_computation():
     computed = []
     explorer = build(compute=lambda x: computed.append(x) or x)
     assert pixels(move(explorer, 7)).shape == (120, 840, 3)
-    explorer._image._handle_custom_msg("rest", [])  # as the browser does
+    explorer._attendant._handle_custom_msg("rest", [])  # as the browser does
     assert pixels(explorer._image.value).shape == (240, 1680, 3)
     assert computed == [100, 7]
 
@@ -160,6 +160,7 @@ def test_figures_have_large_text_and_the_palette():
     assert ax.text(0, 0, "a", size=20).get_fontsize() == 20
 
 
+@pytest.mark.slow
 def test_neither_importing_nor_drawing_changes_matplotlibs_settings():
     script = (
         "import matplotlib; before = matplotlib.rcParams.copy(); from rbflab.explore import figure, show;"
@@ -238,6 +239,7 @@ def test_recent_frames_are_kept_and_old_ones_dropped():
     assert computed == [100, *range(100), 0]
 
 
+@pytest.mark.slow
 def test_two_hundred_moves_leave_nothing_behind():
     def objects_after(values):
         for x in values:

@@ -1,6 +1,7 @@
 import html
 import re
 
+import ipywidgets
 import pytest
 
 from rbflab.explore import Explorer, Question, figure, slider, switch
@@ -26,7 +27,7 @@ def in_view(widget):
 def text(widget):
     if type(widget).__name__ == "HTML":
         return html.unescape(re.sub("<[^>]*>", "", widget.value))
-    return getattr(widget, "description", "")
+    return "Picture" if isinstance(widget, ipywidgets.Image) else getattr(widget, "description", "")
 
 
 def words(explorer):
@@ -53,10 +54,10 @@ def test_the_answer_waits_to_be_asked_for_and_then_sets_the_controls(explorer, p
     button(explorer, press).click()
     for name, value in [("flip", True), ("x", 4), ("x", 1)]:
         explorer.controls[name].value = value
-    assert words(explorer) == f"Is 1 < 2? {kept} | Position | Flip | at 1 | Nothing. | Show the answer"
+    assert words(explorer) == f"Is 1 < 2? {kept} | Position | Flip | at 1 | Picture | Show the answer"
     button(explorer, "Show the answer").click()
     assert (
-        words(explorer) == f"Is 1 < 2? {kept} | Position | Flip | at 3 | Nothing. | {verdict} Because 2 > 1."
+        words(explorer) == f"Is 1 < 2? {kept} | Position | Flip | at 3 | Picture | {verdict} Because 2 > 1."
     )
     assert explorer.controls["flip"].value is False
 

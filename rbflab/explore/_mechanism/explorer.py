@@ -12,9 +12,11 @@ from matplotlib.figure import Figure
 
 from rbflab.explore._mechanism.controls import Slider, offered
 from rbflab.explore._mechanism.figures import SHARP, WIDTH, Picture, to_png
+from rbflab.explore._mechanism.pad import Pad
 from rbflab.explore._mechanism.painter import Painter
 from rbflab.explore._mechanism.question import Prediction, Question
-from rbflab.explore._mechanism.screen import Screen
+from rbflab.explore._mechanism.screen import Attendant, screen
+from rbflab.explore._mechanism.scripted import bundle_for, or_still
 
 
 class Explorer:
@@ -52,10 +54,12 @@ class Explorer:
         self._frame = lru_cache(maxsize=64)(self._render)
         self._painter = Painter(fig, draw, headline, self._result(**self._values()))
 
-        self._image = Screen(description, on_rest=self._sharpen, on_entry=self._enter)
+        self._attendant = Attendant(description, on_rest=self._sharpen, on_entry=self._enter)
+        self._image, hidden = screen(self._attendant)
         self._status = ipywidgets.HTML()
-        panel = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-        self._stage = ipywidgets.VBox([panel, self._status, self._image])
+        shown = [or_still(c, "drawing pad") if isinstance(c, Pad) else c for c in controls.values()]
+        panel = ipywidgets.HBox(shown, layout={"flex_flow": "row wrap"})
+        self._stage = ipywidgets.VBox([panel, self._status, self._image, hidden])
         self._widget = ipywidgets.VBox([self._stage], layout={"max_width": f"{WIDTH}px"})
         self._widget.add_class("rbflab-explorer")
         self._update()
@@ -154,5 +158,5 @@ class Explorer:
             still = self.question._around(notice, still, self._still(self._telling) if moved else "")
         else:
             still = notice + still
-        data, metadata = self._image.bundle_for(self._widget)
+        data, metadata = bundle_for(self._widget, self._attendant)
         return data | {"text/html": still, "text/plain": f"<Explorer: {names}>"}, metadata

@@ -10,7 +10,8 @@ const PAGE = `
               color: var(--jp-ui-font-color1)">
     <canvas class="rbflab-pad" width="${2 * SIDE}" height="${2 * SIDE}" tabindex="0" role="application"
       aria-label="Drawing pad. Arrow keys move the pen, Space lowers and lifts it, and Delete clears."
-      style="width: ${SIDE}px; height: ${SIDE}px; background: white; box-shadow: 0 0 0 1px #767676;
+      style="width: var(--rbflab-pad-side, ${SIDE}px); height: var(--rbflab-pad-side, ${SIDE}px);
+             background: white; box-shadow: 0 0 0 1px #767676;
              cursor: crosshair; touch-action: none; user-select: none; outline-offset: 2px"></canvas>
     <div style="max-width: 420px; line-height: 1.5">
       <p style="margin: 0 0 8px"><b>Draw one digit</b> with a mouse or a finger, at any size.</p>

@@ -6,8 +6,8 @@ const CONTROL = `${HANDLE}, select, input, canvas[tabindex]`;
 const ENDED = "Python has stopped or restarted: run this cell again, after the cells above it.";
 const CUT_OFF = "The link to Python is lost. If it does not come back, run this cell again.";
 
-/** Keep the picture up to date, and ask for a sharp one when it rests on a screen with fine dots. */
-function showPictures(model, picture, listen) {
+/** Ask for a sharp picture when one rests on a screen with fine dots. */
+function sharpenAtRest(model, picture, listen) {
   let timer;
   const sharpen = () => {
     const blurred = picture.naturalWidth <= model.get("width") && devicePixelRatio > 1;
@@ -17,16 +17,11 @@ function showPictures(model, picture, listen) {
     clearTimeout(timer);
     timer = setTimeout(sharpen, REST);
   };
-  const show = () => {
-    URL.revokeObjectURL(picture.src);
-    picture.src = URL.createObjectURL(new Blob([model.get("value")], { type: "image/png" }));
-    wait();
-  };
   listen("keydown", wait); // a step may be on its way, and must not queue behind a sharp picture
   listen("pointermove", (event) => event.buttons && wait());
   matchMedia("(resolution <= 1dppx)").onchange = wait; // the page is zoomed, or moved to another screen
-  model.on("change:value", show);
-  show();
+  picture.addEventListener("load", wait);
+  wait();
 }
 
 /** See that the arrow keys reach a control. JupyterLab would take them to change cell or fold a section. */
@@ -120,26 +115,35 @@ function watchKernel(model, picture, signal) {
   signal.addEventListener("abort", () => changes.forEach((change) => change.disconnect(look)));
 }
 
-function render({ model, el }) {
-  const picture = el.appendChild(document.createElement("img"));
-  Object.assign(picture, { alt: model.get("description"), width: model.get("width") });
-
-  // The explorer around the picture is not on the page yet, so listen on the window for events inside it.
-  const life = new AbortController();
+function attend(model, picture, signal) {
+  // On the window, which hears of a key before JupyterLab does.
   const listen = (type, act) => {
     const inside = (event) => picture.closest(".rbflab-explorer")?.contains(event.target) && act(event);
-    window.addEventListener(type, inside, { capture: true, signal: life.signal });
+    window.addEventListener(type, inside, { capture: true, signal });
   };
   const enter = (slider, text) => {
     const sliders = [...picture.closest(".rbflab-explorer").querySelectorAll(".rbflab-slider")];
     model.send([sliders.indexOf(slider), text]);
   };
-  showPictures(model, picture, listen);
+  sharpenAtRest(model, picture, listen);
   acknowledge(listen);
   takeEntries(listen, enter);
   roundPositions(listen, enter);
   keepKeys(picture, listen);
-  watchKernel(model, picture, life.signal);
+  watchKernel(model, picture, signal);
+  picture.alt = model.get("description");
+  picture.removeAttribute("title");
+}
+
+function render({ model, el }) {
+  const life = new AbortController();
+  const look = () => {
+    if (life.signal.aborted) return;
+    const picture = el.closest(".rbflab-explorer")?.querySelector(".rbflab-picture");
+    if (picture) attend(model, picture, life.signal);
+    else setTimeout(look, 20); // the explorer is still being put together
+  };
+  look();
   return () => life.abort();
 }
 

@@ -1,24 +1,31 @@
-// The browser's half of widget.py.
+// The browser's half of widget.py. The model holds the state, and every view of it follows the model.
 
 function render({ model, el }) {
-  const made = playground(
-    el.appendChild(document.createElement("div")),
-    model.get("_start"),
-    (state, network) => {
-      const { own, ...settings } = state;
-      model.set("_settings", settings);
-      model.set(
-        "_kernels",
-        network.c.map((c_k, k) => [...c_k, network.sigma[k]]),
-      );
-      model.set("_own_points", own.points); // only what has changed is sent
-      if (state.data !== "own") model.set("_sampled_points", network.data.points);
-      model.save_changes();
-    },
-  );
-  // A view that is drawn later, such as after the page is reloaded, goes on from where the last one was.
-  const { own } = model.get("_start");
-  made.open({ ...model.get("_settings"), own: { ...own, points: model.get("_own_points") } });
+  const start = model.get("_start");
+  let writing = false; // this view need not follow its own changes
+
+  function write({ own, ...settings }, network) {
+    writing = true;
+    model.set("_settings", settings);
+    model.set(
+      "_kernels",
+      network.c.map((c_k, k) => [...c_k, network.sigma[k]]),
+    );
+    model.set("_own_points", own.points); // only what has changed is sent
+    if (settings.data !== "own") model.set("_sampled_points", network.data.points);
+    writing = false;
+    model.save_changes();
+  }
+
+  function follow() {
+    const own = { ...start.own, points: model.get("_own_points") };
+    if (!writing) made.open({ ...model.get("_settings"), own });
+  }
+
+  const made = playground(el.appendChild(document.createElement("div")), start, write);
+  model.on("change:_settings", follow);
+  model.on("change:_own_points", follow);
+  follow();
   return made.close;
 }
 

@@ -11,8 +11,14 @@ import traitlets
 
 from rbflab._types import Array
 from rbflab.clustering import kmeans
+from rbflab.explore._mechanism.scripted import bundle_for, or_still
 from rbflab.explore._playground import HERE, SCRIPT, STYLE, points
 from rbflab.explore._playground.still import still
+
+_NOTICE = (
+    "<p><em>A still picture of the network that this cell started with: changes made in the playground "
+    "are not saved. Run the notebook to get the playground.</em></p>"
+)
 
 
 class Playground(anywidget.AnyWidget):
@@ -112,18 +118,16 @@ class Playground(anywidget.AnyWidget):
     def __repr__(self) -> str:
         return "<Playground: an RBF network in the plane>"
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The live widget, and a still that carries its start, from which the site makes it live again."""
-        bundle: Any = super()._repr_mimebundle_(**options)
-        data, metadata = bundle
-        start = json.loads(json.dumps(self._start), parse_float=lambda text: float(f"{float(text):.6g}"))
-        markup = "<p><em>A still picture. Run the notebook to get the playground.</em></p>"
+        picture = ""
         if self._kernels:
             kernels, bias, ridge = np.array(self._kernels), self._settings["bias"], self._settings["ridge"]
-            markup += still(self._points, kernels, bias, ridge)._repr_html_()
-        markup = (
-            f'<div data-playground="{html.escape(json.dumps(start, separators=(",", ":")))}">{markup}</div>'
-        )
+            picture = still(self._points, kernels, bias, ridge)._repr_html_()
+        start = json.loads(json.dumps(self._start), parse_float=lambda text: float(f"{float(text):.6g}"))
+        attribute = html.escape(json.dumps(start, separators=(",", ":")))
+        markup = f'<div data-playground="{attribute}">{_NOTICE}{picture}</div>'
+        data, metadata = bundle_for(or_still(self, "playground", picture), self)
         return data | {"text/html": markup, "text/plain": repr(self)}, metadata
 
 
