@@ -60,6 +60,8 @@ def launch(folder: Path, options: list[str], hub: bool = False) -> None:
     _search_first("JUPYTER_PATH", Path(sys.prefix, "share", "jupyter"))
     # labconfig/ turns the news prompt off, and labels a button "Make live". A user's own settings win.
     _search_first("JUPYTER_CONFIG_PATH", Path(__file__).parent)
+    # labextensions/ makes Run All work after the kernel has been shut down.
+    _search_first("JUPYTER_PATH", Path(__file__).parent)
 
     if hub:
         if find_spec("jupyterhub") is None or "JUPYTERHUB_SERVICE_URL" not in os.environ:
