@@ -8,6 +8,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -65,3 +66,19 @@ def test_nothing_in_the_lock_needs_a_compiler(platform):
         and not any(re.search(f"none-any|{PLATFORMS[platform]}", w["url"]) for w in package.get("wheels", []))
     ]
     assert lacking == []
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "held_back"),
+    [
+        ("darwin", "x86_64", {"argon2-cffi-bindings", "nbconvert"}),
+        ("win32", "ARM64", {"nbconvert"}),
+        ("darwin", "arm64", set()),
+        ("linux", "x86_64", set()),
+    ],
+)
+def test_pip_too_avoids_the_versions_that_need_a_compiler_and_only_where_they_do(system, machine, held_back):
+    too_new, computer = {"argon2-cffi-bindings": "26.2.0", "nbconvert": "7.18.0"}, {"sys_platform": system}
+    needs = [need for need in map(Requirement, PROJECT["dependencies"]) if need.name in too_new]
+    here = [need for need in needs if need.marker.evaluate(computer | {"platform_machine": machine})]
+    assert {need.name for need in here if too_new[need.name] not in need.specifier} == held_back

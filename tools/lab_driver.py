@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -118,7 +118,8 @@ class Notebook:
     def explorer(self, cell: int, press: str | None = "Skip") -> Locator:
         """Return a cell's live explorer, on screen and loaded. If it is asking, press that button first."""
         explorer = self.output(cell).locator(".rbflab-explorer")
-        picture = explorer.locator("img")
+        picture = explorer.locator(".rbflab-picture")
+        expect(picture).to_have_attribute("alt", re.compile("."))  # so its script has started
         expect(picture).not_to_have_js_property("naturalWidth", 0)
         if press and explorer.locator(".rbflab-options").is_visible():
             explorer.get_by_role("button", name=re.compile(f"^{re.escape(press)}")).click()
@@ -185,7 +186,8 @@ class Server:
 class Lab(Server):
     """A server and a browser."""
 
-    _browser: Browser
+    browser: Browser
+    _idle: dict[str, Notebook] = field(default_factory=dict)  # by device: JupyterLab takes seconds to load
 
     @contextmanager
     def open(self, name: str, **device: Any) -> Iterator[Notebook]:
@@ -193,18 +195,26 @@ class Lab(Server):
 
         The window is 1280 x 720. device holds Playwright's options, such as has_touch.
         """
-        with self._browser.new_page(viewport={"width": 1280, "height": 720}, **device) as page:
-            page.set_default_timeout(1000 * PATIENCE)
-            notebook = Notebook(page)
-            page.goto(self.address(name))
-            kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-            page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
-            notebook.js("void await Promise.all([app.restored, panel.revealed, kernel.info])")
-            expect(page.locator("#jupyterlab-splash")).to_have_count(0)
-            try:
-                yield notebook
-            finally:
-                notebook.js("kernel && panel.sessionContext.shutdown()")
+        if notebook := self._idle.pop(str(device), None):
+            notebook.script_errors.clear()
+            notebook.page.evaluate(
+                "path => void jupyterapp.commands.execute('docmanager:open', {path})", name
+            )
+        else:
+            notebook = Notebook(self.browser.new_page(viewport={"width": 1280, "height": 720}, **device))
+            notebook.page.set_default_timeout(1000 * PATIENCE)
+            notebook.page.goto(self.address(name))
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        notebook.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+        notebook.js("void await Promise.all([app.restored, panel.revealed, kernel.info])")
+        expect(notebook.page.locator("#jupyterlab-splash")).to_have_count(0)
+        try:
+            yield notebook
+        finally:
+            notebook.js("kernel && panel.sessionContext.shutdown()")
+        notebook.js("panel.dispose()")
+        expect(notebook.page.locator(".jp-NotebookPanel")).to_have_count(0)
+        self._idle[str(device)] = notebook
 
 
 @contextmanager
@@ -220,18 +230,22 @@ def browse(server: Server) -> Iterator[Lab]:
         raise FileNotFoundError(NO_CHROMIUM)
     expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as tool, tool.chromium.launch(executable_path=CHROMIUM) as browser:
-        yield Lab(**vars(server), _browser=browser)
+        yield Lab(**vars(server), browser=browser)
 
 
 @contextmanager
-def serve() -> Iterator[Server]:
-    """Serve a temporary copy of the lessons, with none of the user's settings."""
+def serve(*jupyter: str) -> Iterator[Server]:
+    """Serve a temporary copy of the lessons, with none of the user's settings.
+
+    Given the command of another Jupyter, serve an empty folder with that instead.
+    """
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         root = Path(name)
         places = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
         # Whether a progress bar appears depends on the machine's speed.
         environment = os.environ | {place: str(root / place) for place in places} | {"TQDM_DISABLE": "1"}
-        command = [sys.executable, "-m", "rbflab", "lab", str(root / "lessons"), *_OPTIONS]
+        (root / "lessons").mkdir()
+        command = [*(jupyter or [sys.executable, "-m", "rbflab", "lab"]), str(root / "lessons"), *_OPTIONS]
         # The .html is written after the .json.
         with running(command, root, "JUPYTER_RUNTIME_DIR/jpserver-*.html", environment):
             details = json.loads(next(root.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_bytes())
@@ -248,7 +262,7 @@ def running(command: list[str], folder: Path, sign: str, environment: dict[str, 
         while not any(path.stat().st_size for path in folder.glob(sign)):
             if program.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command} did not start:\n{log.read_text('utf-8', 'replace')}")
-            time.sleep(0.1)
+            time.sleep(0.05)
         yield
     finally:
         with suppress(psutil.NoSuchProcess):

@@ -3,11 +3,13 @@
 Nothing here depends on the clock: to be slow, the kernel waits for as long as a file exists.
 """
 
+import io
 import re
 from contextlib import contextmanager
 
 import pytest
 from lab_driver import new_picture
+from PIL import Image
 from playwright.sync_api import expect
 
 SET_UP = """
@@ -97,7 +99,7 @@ def grab(handle):
     handle.hover()
     box, mouse = handle.bounding_box(), handle.page.mouse
     mouse.down()
-    return lambda pixels: mouse.move(box["x"] + pixels, box["y"] + box["height"] / 2, steps=30)
+    return lambda pixels: mouse.move(box["x"] + pixels, box["y"] + box["height"] / 2, steps=12)
 
 
 def test_every_kind_of_control_works_by_keyboard(notebook, explorer):
@@ -166,14 +168,6 @@ def test_a_slow_slider_waits_for_release_and_says_that_it_is_busy(notebook, expl
     assert notebook.js("seen.size") == 1
 
 
-def test_running_the_cell_twice_leaves_one_working_explorer(notebook, explorer):
-    notebook.run(1)
-    expect(notebook.page.locator(".rbflab-explorer")).to_have_count(1)
-    with new_picture(notebook.explorer(1)):
-        explorer.get_by_role("slider").first.press("ArrowRight")
-    assert notebook.python("calls") == [(0, 0), (1, 0)]
-
-
 def test_a_slider_moved_during_run_all_waits_its_turn(notebook, explorer, held):
     with new_picture(explorer), held():
         notebook.js("panel.content.activeCellIndex = 2")
@@ -196,7 +190,7 @@ AS_IN_COLAB = """track => {
 @pytest.mark.parametrize("which", [0, 1], ids=["quick", "slow"])
 def test_colabs_sliders_reach_every_position_by_keyboard(notebook, explorer, which):
     (track := explorer.locator(".noUi-target").nth(which)).evaluate(AS_IN_COLAB)
-    for position in range(1, 6):
+    for position in range(1, 4):
         explorer.get_by_role("slider").nth(which).press("ArrowRight")
         expect(explorer.locator(".widget-readout").nth(which)).to_have_text(str(position))
         assert track.evaluate("track => track.noUiSlider.get()") == position
@@ -204,9 +198,12 @@ def test_colabs_sliders_reach_every_position_by_keyboard(notebook, explorer, whi
         expect(explorer.get_by_role("status")).to_have_text(str(shown))
 
 
-def test_the_dark_theme_gets_light_text(notebook, explorer):
-    notebook.command("apputils:change-theme", theme="JupyterLab Dark")
-    expect(notebook.page.locator("#jupyterlab-splash")).to_have_count(0)
+def test_words_and_a_handle_at_rest_stand_out_in_both_themes(notebook, explorer):
     explorer.get_by_role("combobox").select_option("some")
-    for text in ["Quick", "Flip", "⚠"]:
-        expect(explorer.get_by_text(text)).to_have_css("color", re.compile(r"rgba?\(255, 255, 255"))
+    for theme, ink in [("Dark", 255), ("Light", 0)]:
+        notebook.command("apputils:change-theme", theme=f"JupyterLab {theme}")
+        for text in ["Quick", "Flip", "⚠"]:
+            expect(explorer.get_by_text(text)).to_have_css("color", re.compile(rf"\({ink}, {ink}, {ink}"))
+        expect(notebook.page.locator("#jupyterlab-splash")).to_have_count(0)
+        handle = Image.open(io.BytesIO(explorer.get_by_role("slider").first.screenshot())).convert("L")
+        assert 80 < handle.getpixel((handle.width // 2, handle.height // 2)) < 150

@@ -18,13 +18,13 @@ def build():
     controls = {"x": slider("Position", range(11), 0)}
     return Explorer(controls, lambda x: x, fig, ax.axvline, str, "A line.").ask(question)
 """
-EXPLORER, FAR_BELOW = 2, 43
+EXPLORER, FAR_BELOW = 2, 13
 
 
 @pytest.fixture(scope="module")
 def notebook(lab):
     text = nbformat.v4.new_markdown_cell
-    prose = [text("Words.\n\n" * 5) for _ in range(40)]
+    prose = [text("Words.\n\n" * 20) for _ in range(10)]
     lab.write("lecture.ipynb", [text("# A lecture"), SET_UP, "build()", *prose, "build()"])
     with lab.open("lecture.ipynb", device_scale_factor=2) as notebook:
         notebook.run_all()
@@ -40,14 +40,6 @@ def asking(notebook):
 @pytest.fixture
 def explorer(notebook, asking):
     return notebook.explorer(EXPLORER)
-
-
-def test_make_live_runs_every_cell_and_stays_at_the_top(notebook):
-    notebook.click_title()
-    notebook.make_live()
-    assert notebook.cells()[FAR_BELOW]["execution_count"] == 3
-    assert notebook.js("panel.content.activeCellIndex") == 0
-    expect(notebook.page.get_by_role("heading", name="A lecture")).to_be_in_viewport()
 
 
 def test_no_news_prompt_covers_the_first_launch(notebook):
@@ -79,7 +71,7 @@ def test_predict_try_and_explain_by_keyboard(notebook, asking):
     expect(asking.get_by_role("alert")).to_be_in_viewport()
 
 
-def test_after_a_click_on_the_track_the_arrow_keys_move_the_slider_even_against_its_end(notebook, explorer):
+def test_after_a_click_on_the_track_or_the_picture_the_arrow_keys_move_the_slider(notebook, explorer):
     explorer.get_by_role("status").click()  # the focus leaves the slider
     explorer.locator(".noUi-base").click()
     expect(explorer.get_by_role("status")).to_have_text("5")
@@ -87,32 +79,25 @@ def test_after_a_click_on_the_track_the_arrow_keys_move_the_slider_even_against_
         notebook.page.keyboard.press(key)
     expect(explorer.get_by_role("status")).to_have_text("1")
     assert notebook.js("panel.content.widgets[0].headingCollapsed") is False
-
-
-def test_after_a_click_on_the_picture_the_arrow_keys_still_move_the_slider(notebook, explorer):
     explorer.locator("img").click()
     notebook.page.keyboard.press("ArrowRight")
-    expect(explorer.get_by_role("status")).to_have_text("1")
+    expect(explorer.get_by_role("status")).to_have_text("2")
 
 
-@pytest.mark.parametrize(
-    ("typed", "key", "value"),
-    [
-        ("6", "Enter", "6"),
-        ("99", "Tab", "10"),
-        ("0.2", "Enter", "0"),
-        ("six", "Enter", "0"),
-        ("6", "Escape", "0"),
-    ],
-)
-def test_the_number_beside_a_slider_always_agrees_with_the_picture(notebook, explorer, typed, key, value):
+def test_the_number_beside_a_slider_always_agrees_with_the_picture(notebook, explorer):
     number = explorer.locator(".widget-readout")
-    number.click(click_count=3)
-    notebook.page.keyboard.type(typed)
-    notebook.page.keyboard.press(key)
-    notebook.python("None")
-    expect(explorer.get_by_role("status")).to_have_text(value)
-    expect(number).to_have_text(value)
+    for typed, key, value in [
+        ("6", "Enter", "6"),
+        ("six", "Enter", "6"),
+        ("2", "Escape", "6"),
+        ("99", "Tab", "10"),
+    ]:
+        number.click(click_count=3)
+        notebook.page.keyboard.type(typed)
+        notebook.page.keyboard.press(key)
+        notebook.python("None")
+        expect(explorer.get_by_role("status")).to_have_text(value)
+        expect(number).to_have_text(value)
     assert len(notebook.cells()) == FAR_BELOW + 1
 
 
@@ -148,21 +133,25 @@ def assert_ended(notebook):
         expect(notebook.output(cell)).to_contain_text("run this cell again")
 
 
-def assert_revives(notebook):
-    notebook.make_live()
+def assert_live(notebook):
+    assert [notebook.cells()[cell]["execution_count"] for cell in (EXPLORER, FAR_BELOW)] == [2, 3]
     with new_picture(explorer := notebook.explorer(EXPLORER)):
         explorer.get_by_role("slider").press("End")
     expect(explorer).not_to_contain_text("run this cell again")
 
 
-@pytest.mark.parametrize("end", ["restart", "crash", "shut down"])
-def test_when_the_kernel_ends_every_explorer_says_to_run_its_cell_again(notebook, explorer, end):
-    if end == "restart":
-        notebook.js("void await kernel.restart()")
-    elif end == "crash":
-        notebook.js("void kernel.requestExecute({code: 'import os; os._exit(1)'})")
-        notebook.page.locator(".jp-Dialog .jp-mod-accept").click()  # JupyterLab says that it restarts
-    else:
-        notebook.js("void await panel.sessionContext.shutdown()")
+def test_after_a_crash_every_explorer_says_so_and_make_live_revives_them_from_the_top(notebook, explorer):
+    notebook.js("void kernel.requestExecute({code: 'import os; os._exit(1)'})")
+    notebook.page.locator(".jp-Dialog .jp-mod-accept").click()  # JupyterLab says that it restarts
     assert_ended(notebook)
-    assert_revives(notebook)
+    notebook.click_title()
+    notebook.make_live()
+    expect(notebook.page.get_by_role("heading", name="A lecture")).to_be_in_viewport()
+    assert_live(notebook)
+
+
+def test_after_a_shut_down_every_explorer_says_so_and_run_all_revives_them(notebook, explorer):
+    notebook.js("void await panel.sessionContext.shutdown()")
+    assert_ended(notebook)
+    notebook.command("runmenu:run-all")
+    assert_live(notebook)

@@ -8,6 +8,10 @@ import pytest
 from lab_driver import CONTROLS, LESSONS, new_picture
 from playwright.sync_api import expect
 
+from rbflab._course.links import resolve
+
+from .test_lecture import SET_UP
+
 DESCRIPTION = re.compile(".{40,}")
 CLIPPED = """explorer => [...explorer.querySelectorAll('.widget-label, .widget-label-basic, .widget-readout')]
     .filter(label => label.scrollWidth > label.clientWidth).map(label => label.textContent)"""
@@ -66,64 +70,70 @@ def draw_a_seven_and_a_nought(explorer):
         expect(caption).to_contain_text(f"Strokes: {digit}")
 
 
-@pytest.mark.parametrize(
-    "path",
-    [LESSONS[0], *(pytest.param(path, marks=pytest.mark.slow) for path in LESSONS[1:])],
-    ids=lambda path: path.stem[:2],
-)
-def test_a_lesson_opens_on_stills_and_goes_live(lab, path):
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem[:2])
+def test_a_lesson_goes_live_and_each_explorer_works_and_fits_the_screen(lab, path):
     with lab.open(path.name) as notebook:
-        assert not is_trusted(notebook)  # so the stills have been through the sanitiser
-        assert_stills(notebook)
         stills = notebook.explorer_cells()
-
-        notebook.click_title()
-        notebook.make_live()
-        expect(notebook.page.locator(".jp-Notebook h1")).to_be_in_viewport()
+        if path == LESSONS[0]:
+            assert not is_trusted(notebook)  # so the stills have been through the sanitiser
+            assert_stills(notebook)
+        notebook.run_all()
         assert notebook.errors() == []
-        assert notebook.explorer_cells() == stills
+        assert notebook.explorer_cells() == stills != []
         pads = 0
         for cell in stills:
             explorer = notebook.explorer(cell, press="A.")
             expect(explorer.locator("img")).to_have_accessible_name(DESCRIPTION)
-            if (pad := explorer.locator(".rbflab-pad")).count():
+            if explorer.locator(".rbflab-pad").count():
+                expect(explorer.get_by_role("button", name="Show the answer")).to_be_in_viewport(ratio=0.99)
                 draw_a_seven_and_a_nought(explorer)
                 pads += 1
             else:
                 move_a_control(notebook, explorer)
-            expect(explorer).not_to_contain_text(re.compile("⚠|Working…"))
+            expect(explorer).not_to_contain_text(re.compile("⚠|Working…"), use_inner_text=True)
             explorer.get_by_role("button", name="Show the answer").click()
             expect(explorer.get_by_role("alert")).to_contain_text("Your prediction")
-            # All of it fits on the screen, but for the answer below a pad.
-            for part in [pad, explorer.locator("img")] if pad.count() else [explorer]:
-                expect(part).to_be_in_viewport(ratio=0.99)
+            expect(explorer).to_be_in_viewport(ratio=0.99)
             assert explorer.evaluate(CLIPPED) == []
         assert pads == path.name.startswith("08")
         assert notebook.errors() == notebook.script_errors == []
 
 
-def test_a_syntax_error_in_an_exercise_stops_no_later_cell(lab):
+def test_a_trusted_notebook_reopens_on_its_stills_and_a_syntax_error_in_an_exercise_stops_nothing(lab):
     cells = nbformat.read(LESSONS[1], as_version=4).cells
     exercise = next(cell for cell in cells if "exercise" in cell.metadata.get("tags", []))
     exercise.source = "def broken(:"
-    lab.write("broken.ipynb", [nbformat.v4.new_markdown_cell("# A lesson"), exercise, "print(6 * 7)"])
-    with lab.open("broken.ipynb") as notebook:
-        notebook.make_live()
-        assert [error["ename"] for error in notebook.errors()] == ["SyntaxError"]
-        expect(notebook.output(2)).to_contain_text("42")
-
-
-def test_a_trusted_lesson_opens_on_stills_even_after_it_was_run_and_saved(lab):
-    copy = lab.folder / "copy.ipynb"
-    copy.write_bytes(LESSONS[0].read_bytes())
-    lab.trust(copy.name)
-    with lab.open(copy.name) as notebook:
-        assert is_trusted(notebook)
-        assert_stills(notebook)
+    explorer = SET_UP.replace("A line.", "A line, which stands where the slider has put it.") + "build()"
+    lab.write("saved.ipynb", [exercise, explorer, "from rbflab.explore import Playground\nPlayground()"])
+    with lab.open("saved.ipynb") as notebook:
         notebook.run_all()
-        move_a_control(notebook, notebook.explorer(notebook.explorer_cells()[0]))
+        assert [error["ename"] for error in notebook.errors()] == ["SyntaxError"]
+        notebook.output(2).get_by_label("Kernels K").fill("5")
         notebook.command("docmanager:save")
-    assert copy.read_bytes() != LESSONS[0].read_bytes()
-    with lab.open(copy.name) as notebook:
+    with lab.open("saved.ipynb") as notebook:
         assert is_trusted(notebook)
         assert_stills(notebook)
+        expect(notebook.output(2)).to_contain_text("started with")
+        expect(notebook.output(2).locator("img")).to_be_visible()
+
+
+def test_every_link_to_a_place_in_a_file_leads_there(lab):
+    files = [
+        *lab.folder.glob("[0-9]*.ipynb"),
+        *lab.folder.glob("homework/*.ipynb"),
+        lab.folder / "glossary.md",
+    ]
+    links = set()
+    for file in files:
+        name = file.relative_to(lab.folder).as_posix()
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(#[^()\s]+)\)", file.read_text(encoding="utf-8")):
+            links.add((resolve(name, path) if path else name, anchor))
+    assert ("glossary.md", "#reading-list") in links
+    lab.write("links.ipynb", [nbformat.v4.new_markdown_cell(f"[{a}]({p}{a})") for p, a in sorted(links)])
+    with lab.open("links.ipynb") as notebook:
+        for _, anchor in sorted(links):
+            notebook.page.get_by_role("link", name=anchor, exact=True).click()
+            heading = re.compile("^" + re.sub(r"\W+", r"\\W+", anchor[1:]), re.IGNORECASE)
+            expect(notebook.page.get_by_role("heading", name=heading)).to_be_in_viewport()
+            notebook.page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+            notebook.page.wait_for_function("jupyterapp.shell.currentWidget?.context.path === 'links.ipynb'")

@@ -1,5 +1,6 @@
 """The drawing pad with a finger, over a slow link, and in Firefox."""
 
+import pytest
 from lab_driver import Finger
 from playwright.sync_api import expect
 
@@ -43,49 +44,56 @@ def draw_by_mouse(explorer):
         mouse.up()
 
 
-def open_pad(lab, **device):
+@pytest.fixture(scope="module")
+def notebook(lab):
     lab.write("pad.ipynb", [PAD, "print('more\\n' * 80)"])
-    return lab.open("pad.ipynb", **device)
-
-
-def test_a_finger_draws_without_scrolling_and_a_resting_palm_is_ignored(lab):
-    with open_pad(lab, has_touch=True) as notebook:
+    with lab.open("pad.ipynb", has_touch=True) as notebook:
         notebook.run_all()
-        explorer, screen = notebook.explorer(0), Finger(notebook.page).screen
-        before, palm = explorer.bounding_box(), on_page(explorer, [95] * 4)[0] | {"id": 1}
-        for stroke in STROKES:
-            first, *rest = (point | {"id": 0} for point in on_page(explorer, stroke))
-            screen.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [first]})
-            for point in rest:
-                screen.send("Input.dispatchTouchEvent", {"type": "touchMove", "touchPoints": [point, palm]})
-            screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        expect(explorer.get_by_role("status")).to_have_text(str(STROKES))
-        assert explorer.bounding_box()["y"] == before["y"]
-        explorer.get_by_role("button", name="Clear").tap()
-        expect(explorer.get_by_role("status")).to_have_text("[]")
+        yield notebook
 
 
-def test_a_tap_straight_after_a_quick_stroke_counts(lab):
-    with open_pad(lab, has_touch=True) as notebook:
-        notebook.run_all()
-        explorer, finger = notebook.explorer(0), Finger(notebook.page)
-        finger.flick(*on_page(explorer, STROKES[2]))
-        finger.tap(explorer.get_by_role("button", name="Clear"))
-        expect(explorer.get_by_role("status")).to_have_text("[]")
+@pytest.fixture
+def explorer(notebook):
+    notebook.run(0)
+    return notebook.explorer(0)
 
 
-def test_strokes_that_outrun_a_slow_link_all_arrive(lab):
-    with open_pad(lab) as notebook:
-        notebook.run_all()
-        explorer = notebook.explorer(0)
-        notebook.page.evaluate("""() => {
-            const send = WebSocket.prototype.send;
-            WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), 1500) };
-        }""")
+def test_a_finger_draws_without_scrolling_and_a_resting_palm_is_ignored(notebook, explorer):
+    screen = Finger(notebook.page).screen
+    before, palm = explorer.bounding_box(), on_page(explorer, [95] * 4)[0] | {"id": 1}
+    for stroke in STROKES:
+        first, *rest = (point | {"id": 0} for point in on_page(explorer, stroke))
+        screen.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [first]})
+        for point in rest:
+            screen.send("Input.dispatchTouchEvent", {"type": "touchMove", "touchPoints": [point, palm]})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(explorer.get_by_role("status")).to_have_text(str(STROKES))
+    assert explorer.bounding_box()["y"] == before["y"]
+    expect(explorer.get_by_text("anywidget")).to_be_hidden()
+
+
+def test_a_tap_straight_after_a_quick_stroke_counts(notebook, explorer):
+    finger = Finger(notebook.page)
+    finger.flick(*on_page(explorer, STROKES[2]))
+    finger.tap(explorer.get_by_role("button", name="Clear"))
+    expect(explorer.get_by_role("status")).to_have_text("[]")
+
+
+def test_strokes_that_outrun_a_slow_link_all_arrive(notebook, explorer):
+    notebook.page.evaluate("""() => {
+        const send = WebSocket.prototype.send, held = [];
+        WebSocket.prototype.send = function (data) { held.push(() => send.call(this, data)) };
+        window.pass = () => held.splice(0).forEach((go) => go());
+        window.mend = () => { WebSocket.prototype.send = send; pass() };
+    }""")
+    try:
         draw_by_mouse(explorer)
+        notebook.page.evaluate("pass()")
         expect(explorer.get_by_role("status")).to_contain_text(str(STROKES[0]))
-        draw_by_mouse(explorer)  # while the answers to the first strokes are on their way
-        expect(explorer.get_by_role("status")).to_have_text(str(STROKES * 2))
+        draw_by_mouse(explorer)  # while the other strokes are still on their way
+    finally:
+        notebook.page.evaluate("mend()")
+    expect(explorer.get_by_role("status")).to_have_text(str(STROKES * 2))
 
 
 def test_firefox_draws_by_mouse_and_by_keyboard(firefox, server):

@@ -121,6 +121,7 @@ def server(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_a_real_server_opens_the_start_page_on_our_kernel_and_saves_stills(server, tmp_path):
     with server("") as page:
         assert page.url.partition("?")[0].endswith("/lab/tree/00_start_here.ipynb")

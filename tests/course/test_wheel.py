@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).parents[2]
+EXTENSION = "rbflab/_course/labextensions/rbflab/static/start_kernel.js"
 PRIVATE = [
     "instructor/source/hw1/hw1.ipynb",
     "notebooks/.ipynb_checkpoints/00_start_here-checkpoint.ipynb",
@@ -21,6 +23,7 @@ def notebooks(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
 
 
+@pytest.mark.slow
 def test_the_wheel_alone_hands_out_the_course_and_holds_no_master(tmp_path):
     source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"
     for name in ("rbflab", "rbflab_teach", "notebooks"):
@@ -35,7 +38,7 @@ def test_the_wheel_alone_hands_out_the_course_and_holds_no_master(tmp_path):
         next(WheelBuilder(str(source)).build(directory=str(tmp_path), versions=["standard"]))
     ) as wheel:
         assert not [name for name in wheel.namelist() if wheel.read(name) == b"solution"]
-        assert {"rbflab_teach/hidden.py", "rbflab/course.toml"} <= set(wheel.namelist())
+        assert {"rbflab_teach/hidden.py", "rbflab/course.toml", EXTENSION} <= set(wheel.namelist())
         wheel.extractall(site)
     in_sdist = {Path(file.path) for file in SdistBuilder(str(source)).recurse_included_files()}
     assert source / "notebooks/00_start_here.ipynb" in in_sdist
