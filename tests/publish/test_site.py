@@ -205,9 +205,9 @@ def test_a_plans_deck_has_no_slide_but_its_own_opening_and_those_of_the_lessons(
 
 # Type each answer into its exercise's editor, press Check, and keep the verdict.
 ANSWER = """(async (answers) => {
-    const verdicts = [];
+    const verdicts = [], labels = [...document.querySelectorAll("label")];
     for (const [name, code] of answers) {
-        const label = [...document.querySelectorAll("label")].find((it) => it.textContent.endsWith(` ${name}`));
+        const label = labels.find((it) => it.textContent === `Your code for ${name}`);
         const status = label.parentElement.querySelector("[role=status]");
         label.control.value = code;
         label.parentElement.querySelector("button").click();
