@@ -100,24 +100,23 @@ def _(c1, c2, sigma):
 
 
 @recomputes("Cover's theorem")
-def _(*numbers):
-    return separable_labellings(*map(int, numbers))
+def _(N, *dimensions):
+    results = [2**N]
+    for K in dimensions:
+        separable = separable_labellings(int(N), int(K))
+        results += [separable, separable / 2**N]
+    return results
 
 
 @cache
-def separable_labellings(N, *dimensions):
-    """Try every labelling of random points, without the formula."""
-    labellings = list(product([-1, 1], repeat=int(N)))
-    results = [len(labellings)]
-    for K in map(int, dimensions):
-        X = np.random.default_rng(0).normal(size=(int(N), K))
-        planes = (
-            optimize.linprog(np.zeros(K), -X * np.c_[list(y)], -np.ones(len(X)), bounds=(None, None))
-            for y in labellings
-        )
-        separable = sum(plane.success for plane in planes)
-        results += [separable, separable / len(labellings)]
-    return results
+def separable_labellings(N, K):
+    """Try every labelling of random points, without the formula. Opposite labellings share a plane."""
+    X = np.random.default_rng(0).normal(size=(N, K))
+    planes = (
+        optimize.linprog(np.zeros(K), -X * np.c_[[1, *y]], -np.ones(N), bounds=(None, None))
+        for y in product([-1, 1], repeat=N - 1)
+    )
+    return 2 * sum(plane.success for plane in planes)
 
 
 @recomputes("k-means by hand")
@@ -327,6 +326,7 @@ def test_the_answer_follows_from_the_question(title):
     check(title, QUESTIONS[title], ANSWERS[title])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", RECOMPUTE)
 def test_a_hundred_seeds_give_new_numbers_and_the_right_answers(title):
     papers = {exam_bank.worked(ITEMS[title], seed) for seed in range(100)}

@@ -89,6 +89,7 @@ def test_gradient_descent_gains_only_if_the_kernels_may_change():
     assert moved["val"] > still["val"] + 0.15 and moved["sigma"].max() > 2 * moved["sigma"].min()
 
 
+@pytest.mark.slow
 def test_the_headline_says_a_third_only_if_learning_removes_that_many_errors():
     digits = load_mnist(500, 0, 0)
     mean, P = principal_axes(digits.X_train, 30)

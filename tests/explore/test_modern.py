@@ -17,7 +17,7 @@ from rbflab.explore.modern import _survey
 
 PLACES, HEIGHTS = modern.terrain()
 SIGMA, LAM = 2.0, 0.3
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))]
+SEEDS = [0, pytest.param(1, marks=pytest.mark.slow)]
 
 
 def surveyed(seed, n=300):

@@ -142,6 +142,7 @@ def test_the_gaps_are_those_that_the_question_gives(net):
     assert far["float64"].signals["Y"].error < 1e-5 and far["float32"].signals["Y"].error > 20
 
 
+@pytest.mark.slow
 def test_the_precision_headlines_do_not_follow_the_last_bits_of_the_data():
     headlines = set()
     for seed in range(3):

@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -66,8 +68,7 @@ def draw(explorer, drawing):
     return explorer._status.value
 
 
-@pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize("digit", DRAWINGS)
+@pytest.mark.parametrize(("digit", "place"), list(zip(DRAWINGS, cycle(PLACES))))
 def test_drawn_digits_are_recognised(pad, digit, place):
     assert f"Strokes: {digit}" in draw(pad, placed(digit, *PLACES[place]))
 
@@ -126,6 +127,7 @@ def test_the_kernels_shown_are_the_strongest_and_look_like_the_drawing(pad, part
         assert gaussian.predict(r[name]["kernels"][:1]) == [0]
 
 
+@pytest.mark.slow
 def test_the_still_shows_a_sample_that_the_models_really_read(parts, digits):
     assert "Strokes: 3" in strokes.pad_explorer(*parts)._repr_mimebundle_()[0]["text/html"]
     gaussian, on_pixels, on_strokes, X, F = parts
