@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from rbflab._checks import arguments, inputs, settings
@@ -16,6 +15,7 @@ from rbflab._types import Array
 from rbflab.clustering import kmeans, kmeans_per_class
 from rbflab.defaults import default_k, default_reg, default_sigma, default_width
 from rbflab.gaussian import Kernels, estimate_kernels, spheres
+from rbflab.mlp import Scaling
 
 
 @dataclass(eq=False, repr=False)
@@ -58,10 +58,10 @@ class GaussianLayer(inputs.TakesSparse, ClassNamePrefixFeaturesOutMixin, Transfo
         plan = self.planned(X, y, getattr(self, "feature_names_in_", None))
 
         if self.standardize:
-            scaler = StandardScaler().fit(X)
-            X = (X - scaler.mean_) / scaler.scale_
+            scaling = Scaling.of(X)  # a 0/1 column becomes -1/+1, however rare its ones are
+            X = scaling.scale(X)
             if not plan.places_centers:
-                plan.centers = (plan.centers - scaler.mean_) / scaler.scale_
+                plan.centers = scaling.scale(np.asarray(plan.centers))
 
         self.mean_ = self.projection_ = None
         if plan.n_components:
@@ -75,7 +75,7 @@ class GaussianLayer(inputs.TakesSparse, ClassNamePrefixFeaturesOutMixin, Transfo
         if plan.width is None and plan.places_centers:
             self.width_ = default_width(self.kernels_.mahalanobis(sample))
         if self.standardize:
-            self.absorb_scaling(scaler.mean_, scaler.scale_)
+            self.absorb_scaling(scaling.mu, scaling.sigma)
         return self
 
     def transform(self, X: Array) -> Array:

@@ -14,6 +14,7 @@ from rbflab._numerics.limits import progress
 from rbflab._types import Array
 from rbflab.defaults import default_width
 from rbflab.layer import GaussianLayer
+from rbflab.mlp import Scaling
 from rbflab.readout import Readout, least_squares, target_units
 
 _RIDGES = np.logspace(3, -6, 19)  # 1,000 down to 0.000001
@@ -27,7 +28,7 @@ def scalings(layer: GaussianLayer, X: Array, standardize: bool | None) -> list[G
     if standardize is not None or has_units:
         return [layer]
     sample = X[_sample(len(X), 2500)]
-    spreads = sample.std(axis=0)[np.ptp(sample, axis=0) > 0]
+    spreads = Scaling.of(sample).sigma[np.ptp(sample, axis=0) > 0]
     if np.all(spreads > 0.8 * spreads.max(initial=0)):  # standardising would hardly change a distance
         return [layer]
     return [replace(layer, standardize=True), layer]

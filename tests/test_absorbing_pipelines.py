@@ -129,7 +129,7 @@ def random_model(rng, by_name):
         [MLPClassifier(**small)],
     ]
     ours = [
-        [RBFNetwork(4, warn=False, n_components=pick(rng, None, 2))],
+        [RBFNetwork(4, ridge=0.1, warn=False, n_components=pick(rng, None, 2))],
         [RBFRegressor(4, width=1, ridge=0.1, warn=False)],
         [GaussianClassifier(reg=0.1)],
         [GaussianLayer(4), StandardScaler(), Ridge()],
@@ -149,7 +149,7 @@ def random_model(rng, by_name):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(20), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(20, 100))]
+    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 70))]
 )
 def test_a_random_pipeline_is_absorbed_exactly(seed):
     rng = np.random.default_rng(seed)

@@ -173,7 +173,7 @@ def test_every_scaler_and_flag(scalers, last, target):
         RBFNetwork(centers=np.eye(5)),
         RBFNetwork(3, sigma=[1, 2, 3]),
         *(
-            RBFNetwork(k=6, shape=shape, output=output, n_components=n_components, warn=False)
+            RBFNetwork(k=6, shape=shape, output=output, n_components=n_components, ridge=1e-5, warn=False)
             for shape in ("full", "diagonal", "spherical")
             for output in ("bump", "normalized", "density", "log_density")
             for n_components in (None, 2)

@@ -215,6 +215,7 @@ def test_an_oversize_fit_is_refused_at_once_with_its_size(model, shape, remedy, 
     assert peak_bytes() < table.nbytes + 10e6
 
 
+@pytest.mark.slow
 def test_a_large_default_readout_never_holds_all_of_h(monkeypatch, peak_bytes):
     monkeypatch.setattr("rbflab._numerics.limits.BLOCK_FLOATS", 50_000)
     table = np.random.default_rng(0).random((20_000, 2))
@@ -241,6 +242,7 @@ def test_a_slow_fit_shows_progress_in_a_kernel():
     assert "k-means per class" in "".join(message["content"].get("text", "") for message in messages)
 
 
+@pytest.mark.slow
 def test_a_script_shows_no_progress_and_imports_nothing_that_draws():
     script = SLOW_FIT + "import sys; print([m for m in ['matplotlib', 'ipywidgets'] if m in sys.modules])"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -26,6 +26,7 @@ def test_the_gaussian_recipe_reaches_95_5_per_cent():
     assert recipe("gaussian").fit(full.X_train, full.y_train).score(full.X_test, full.y_test) >= 0.955
 
 
+@pytest.mark.filterwarnings("error")
 def test_the_naive_network_collapses_with_the_bias_and_not_without(digits):
     model = recipe("naive").fit(digits.X_train, digits.y_train)
     assert model.layer_.kernels_.centers.shape == (30, 784)

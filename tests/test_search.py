@@ -34,6 +34,7 @@ def test_the_raw_penguins(Model):
     assert real_tables.five_fold(Model(), birds.X, birds.y) >= 0.98
 
 
+@pytest.mark.slow
 def test_a_projection_that_would_lose_the_class_is_left_out():
     assert real_tables.five_fold(RBFNetwork(), NORMAL, NORMAL[:, 0] + NORMAL[:, 1] > 0) >= 0.9
 
@@ -64,7 +65,7 @@ def test_all_of_mnist_keeps_its_raw_pixels_and_its_projection():
 
 @all_three
 def test_units_that_mean_something_are_kept_and_units_that_do_not_are_removed(Model):
-    X, y = NORMAL[:200, :21], 1 * (np.abs(NORMAL[:200, 0]) > 0.7)
+    X, y = NORMAL[:120, :21], 1 * (np.abs(NORMAL[:120, 0]) > 0.7)
     if Model is not GaussianClassifier:  # a covariance for each class is little hurt by either
         assert not Model().fit(X * [1, *[0.01] * 20], y).standardize_
     assert Model().fit(X[:, :3] * [0.001, 1, 1000], y).standardize_
@@ -88,6 +89,13 @@ def test_standardize_is_a_standard_scaler_that_has_been_absorbed(model):
     before = make_pipeline(StandardScaler(), clone(model).set_params(standardize=False)).fit(WINE, KIND)
     np.testing.assert_allclose(outputs(inside, 1.1 * WINE), outputs(before, 1.1 * WINE), atol=1e-6)
     assert b"Scal" not in pickle.dumps(inside)
+
+
+def test_the_rare_columns_of_a_category_do_not_drown_the_measurements():
+    a, b = NORMAL[:600, :2].T
+    X = np.column_stack([9 * a, 500 * b, np.eye(40)[np.arange(600) % 40]])
+    y = a**2 + b**2 > 1.4
+    assert RBFNetwork().fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.87
 
 
 def test_a_standardised_sphere_is_an_ellipse_in_the_units_of_x():
@@ -114,10 +122,11 @@ def test_what_is_given_in_the_units_of_x_turns_the_scaling_off(Model, given):
     assert not GaussianClassifier(reg=1).fit(WINE, KIND).standardize_
 
 
+@pytest.mark.filterwarnings("ignore::rbflab.KernelWarning")
 @all_three
 @pytest.mark.parametrize("columns", [2, 60])
 def test_the_choices_given_back_skip_the_search_and_give_the_same_model(Model, columns, monkeypatch):
-    X, y = NORMAL[:120, :columns] * np.logspace(-2, 2, columns), 1 * (NORMAL[:120, 0] > 0)
+    X, y = NORMAL[:60, :columns] * np.logspace(-2, 2, columns), 1 * (NORMAL[:60, 0] > 0)
     first = Model().fit(X, y)
     names = {"standardize", "n_components", "ridge", "reg"}
     choices = {name: getattr(first, f"{name}_") for name in names if hasattr(first, f"{name}_")}

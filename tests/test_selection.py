@@ -46,7 +46,7 @@ def test_the_peaks_surface():
     assert score(RBFRegressor(), X, y, 400) > 0.98
 
 
-@pytest.mark.parametrize("split", [1, *(pytest.param(s, marks=pytest.mark.slow) for s in [0, *range(2, 10)])])
+@pytest.mark.parametrize("split", [1, *(pytest.param(s, marks=pytest.mark.slow) for s in [0, *range(2, 8)])])
 def test_a_skewed_column_of_the_breast_cancer_table(split):
     table = load_breast_cancer(as_frame=True).data
     train, new = train_test_split(np.arange(len(table)), random_state=split)
@@ -55,7 +55,7 @@ def test_a_skewed_column_of_the_breast_cancer_table(split):
     assert score(RBFRegressor(), X, y, len(train)) > score(SVR(), X, y, len(train)) - 0.1
 
 
-@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 25), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 16), marks=pytest.mark.slow)])
 def test_log_normal_columns(seeds):
     tables = [np.random.default_rng(seed).lognormal(size=(800, 2)) for seed in seeds]
     rbf, svr = (

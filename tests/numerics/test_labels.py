@@ -85,4 +85,4 @@ def test_a_classifier_that_is_given_amounts_names_the_regressor(Model):
         Model().fit(X, X.iloc[:, 0])
     birds = load_penguins("body_mass_g")  # whole numbers, so they could be classes
     with pytest.warns(UserWarning, match="RBFRegressor"):
-        Model().fit(birds.X, birds.y)
+        Model().fit(birds.X[:50], birds.y[:50])

@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris, load_wine
+from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
@@ -44,7 +44,7 @@ TAUGHT = {"clustering.kmeans", "gaussian.estimate_kernels", "gaussian.mahalanobi
 
 def test_a_small_default_fit_runs_the_formulas_that_the_lessons_teach(both_ways):
     def fit():
-        return functions_run_by(lambda: RBFNetwork().fit(*load_iris(return_X_y=True)))
+        return functions_run_by(lambda: RBFNetwork().fit(WINE[::6], KIND[::6]))
 
     assert fit() & (TAUGHT | FAST) == TAUGHT
     assert both_ways(fit)[1] >= FAST
