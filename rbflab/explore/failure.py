@@ -42,7 +42,7 @@ KERNELS_QUESTION = Question(
     setting={"k": 60},
 )
 FIVE_QUESTION = Question(
-    "With the small entries at 0.001, which network gives row 2 the right answer, A?",
+    "The small entries are 0.001. Which network gets row 2 right?",
     ["Both", "Only the one with a bias", "Only the one with no bias", "Neither"],
     2,
     "With no bias, row 2's outputs are tiny, but A's is the larger. With a bias, all three faint rows get "

@@ -33,12 +33,13 @@ def test_the_answer_about_inertia_shows_a_whole_run(at):
     assert len(r["inertia"]) == r["last"] + 1 > 5
 
 
-@pytest.mark.parametrize(("k", "width"), [(1, 1), (12, 1), (60, 1), (15, 0.1), (15, 0.7), (15, 5)])
 @pytest.mark.filterwarnings("ignore::rbflab.KernelWarning")
-def test_the_explorer_shows_the_package_s_network(k, width, at):
-    r = at(plane.network_explorer(X, y, X_val, y_val), k=k, width=width)
-    network = RBFNetwork(k, centers="kmeans", shape="full", reg=0.01, width=width, ridge=0).fit(X, y)
-    assert (r["train"], r["val"]) == (network.score(X, y), network.score(X_val, y_val))
+def test_the_explorer_shows_the_package_s_network(at):
+    explorer = plane.network_explorer(X, y, X_val, y_val)
+    for k, width in [(1, 1), (12, 1), (60, 1), (15, 0.1), (15, 0.7), (15, 5)]:
+        r = at(explorer, k=k, width=width)
+        network = RBFNetwork(k, centers="kmeans", shape="full", reg=0.01, width=width, ridge=0).fit(X, y)
+        assert (r["train"], r["val"]) == (network.score(X, y), network.score(X_val, y_val))
 
 
 def test_every_step_of_k_moves_the_regions_and_twelve_kernels_are_enough_but_three_are_not(at):
