@@ -39,6 +39,8 @@ def chosen(numbers: list[int]) -> list[Item]:
     bank = items(BANK)
     if unknown := set(numbers) - set(bank):
         raise ValueError(f"There is no question {min(unknown)}. The bank has 1 to {max(bank)}.")
+    if twice := [n for n in numbers if numbers.count(n) > 1]:
+        raise ValueError(f"Question {twice[0]} is named twice. Name each question once.")
     taught = set(map(lesson_number, read_outline(BANK.parents[1]).lessons))
     untaught = {
         n for n, item in bank.items() if any(int(tag) not in taught for tag, _ in TAGS.findall(item.question))

@@ -60,7 +60,10 @@ def test_every_formula_in_the_bank_is_typeset():
         assert "<math" in page and not re.search(r"[$\\]|<code>", page)
 
 
-@pytest.mark.parametrize(("arguments", "complaint"), [(["new", "99"], "no question 99"), (["."], "exists")])
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [(["new", "99"], "no question 99"), (["."], "exists"), (["new", "1", "4", "4"], "4 is named twice")],
+)
 def test_a_bad_request_is_refused_and_nothing_is_written(arguments, complaint, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SystemExit):
