@@ -20,6 +20,8 @@
 
 Students read the labels, the notes and the sentences given to `expect` and `require`, so put no hidden input
 in them. They never see an exception's message or an `assert`'s.
+
+In grading, the tests run apart from the student's code, and can hand it only data and functions.
 """
 
 import os
@@ -27,6 +29,7 @@ import sys
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from types import FrameType
 from typing import Any
 
@@ -106,29 +109,33 @@ def require(condition: object, sentence: str) -> None:
 
 def call(function: Callable, *args: Any, copy: bool = True) -> Any:
     """Call a student's function on copies of args. Fail if it returns None or uses rbflab or scikit-learn."""
-    used = ""  # the first that it calls: rbflab calls scikit-learn in its turn
-
-    def watch(frame: FrameType, *_: object) -> None:
-        nonlocal used
-        module = str(frame.f_globals.get("__name__"))
-        package = module.partition(".")[0]
-        if package in BORROWED and not used and module != __name__ and not _importing(frame):
-            used = BORROWED[package]
-
-    args, before = deepcopy(args) if copy else args, sys.gettrace()
-    sys.settrace(watch)
-    try:
-        result = function(*args)
-    finally:
-        sys.settrace(before)
-    require(not used, f"The function calls {used}. The question asks you to write it yourself.")
+    used: list[str] = []
+    result = note_borrowing(partial(function, *(deepcopy(args) if copy else args)), used)
+    if used:
+        raise Failed(f"The function calls {BORROWED[used[0]]}. The question asks you to write it yourself.")
     require(result is not None, NO_RETURN)
     return result
 
 
+def note_borrowing(action: Callable[[], Any], used: list[str]) -> Any:
+    """Return the action's result, and add to `used` the first package in BORROWED that it calls."""
+
+    def watch(frame: FrameType, *_: object) -> None:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package in BORROWED and not used and not _importing(frame):
+            used.append(package)
+
+    before = sys.gettrace()
+    sys.settrace(watch)
+    try:
+        return action()
+    finally:
+        sys.settrace(before)
+
+
 def _importing(frame: FrameType | None) -> bool:
     """Return whether a frame runs as part of an import, which by itself borrows nothing."""
-    while frame and frame.f_code is not call.__code__:
+    while frame and frame.f_code is not note_borrowing.__code__:
         if frame.f_code.co_name == "_find_and_load":
             return True
         frame = frame.f_back
@@ -150,10 +157,22 @@ def shaped(got: Any, shape: tuple[int, ...]) -> np.ndarray:
     return array
 
 
-def expect(got: Any, want: Any, sentence: str = "", rtol: float = 1e-5, atol: float = 1e-6) -> None:
-    """Fail unless got equals want up to round-off. `sentence` says what wrong values mean here."""
+def expect(
+    got: Any,
+    want: Any,
+    sentence: str = "",
+    rtol: float = 1e-5,
+    atol: float = 1e-6,
+    mistakes: dict[str, Any] | None = None,
+) -> None:
+    """Fail unless got equals want up to round-off. `sentence` says what is wrong, but never why.
+
+    `mistakes` holds a sentence for each known cause, with the result that it gives.
+    """
     array = shaped(got, np.shape(want))
     if not np.allclose(array, np.asarray(want, dtype=float), rtol=rtol, atol=atol):
+        for cause, result in (mistakes or {}).items():
+            require(not np.allclose(array, result, rtol=1e-3, equal_nan=True), f"{sentence} {cause}".strip())
         if not np.isfinite(array).all():
             raise Failed(f"The result holds NaN or infinity. {sentence}".strip())
         raise Failed(sentence or WRONG_VALUES)

@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 from refresh import stamp
 
-from rbflab_teach.grading.masters import cell_name, student_copy
+from rbflab_teach.grading.masters import cell_name, migrated, student_copy
 
 ROOT = Path(__file__).parents[1]
 SECRETS = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
@@ -95,6 +95,8 @@ def checked(path: Path, run: bool = True) -> NotebookNode:
         check_markers(master)
         student_copy(master)  # refuses a duplicate or invalid ID
         if run:
+            for test in filter(is_grade, master.cells):
+                test.source = migrated(test.source)
             NotebookClient(
                 master, timeout=600, record_timing=False, coalesce_streams=True, allow_errors=True
             ).execute()

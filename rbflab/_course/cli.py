@@ -92,9 +92,8 @@ def _parser() -> argparse.ArgumentParser:
     grade = commands.add_parser(
         "grade",
         help="grade a folder or a zip of homework",
-        description="Grade submitted notebooks. Run this from the checkout, which holds the masters. On "
-        "Linux with bubblewrap, each notebook runs confined. Elsewhere grading runs the students' code as "
-        "your user, with no sandbox: it can read and change whatever you can.",
+        description="Grade submitted notebooks. Run this from the checkout, which holds the masters. Each "
+        "notebook runs confined, which needs Linux with bubblewrap.",
     )
     grade.add_argument("assignment", metavar="ASSIGNMENT", help="such as hw1")
     grade.add_argument(
@@ -123,7 +122,10 @@ def _parser() -> argparse.ArgumentParser:
         "--out-of", type=float, metavar="N", help="the site's maximum, where the roster does not give it"
     )
     grade.add_argument(
-        "--confined", action="store_true", help="refuse to grade if students' code cannot be confined"
+        "--confined",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="where it cannot be confined, --no-confined runs the students' code as your user",
     )
     grade.add_argument(
         "--take-back", action="store_true", help="undo SUBMISSIONS, a zip or folder that was given by mistake"

@@ -12,7 +12,7 @@ def grade(
     new_master: bool = False,
     column: str | None = None,
     out_of: float | None = None,
-    confined: bool = False,
+    confined: bool = True,
     take_back: bool = False,
 ) -> None:
     """Grade the notebooks in a folder or a zip; write grades.csv, feedback and a gradebook to `out`."""

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from nbformat import NotebookNode, from_dict, v4
 from nbgrader.utils import is_grade, is_solution
 
-from rbflab_teach.grading.explain import NOT_ATTEMPTED, ErrorReport, own_name, sentence
-from rbflab_teach.grading.masters import cell_name
-from rbflab_teach.grading.running import Kernel
+from rbflab_teach.grading.explain import NOT_ATTEMPTED, SEE_THE_JUDGE, ErrorReport, own_name, sentence
+from rbflab_teach.grading.masters import cell_name, migrated
+from rbflab_teach.grading.running import Kernel, Process
 from rbflab_teach.grading.scripts import read_script
 from rbflab_teach.grading.submissions import Ungradable
 
@@ -39,17 +39,22 @@ class Attempt:
         self.kinds: dict[int, str] = {}
         self.slots: dict[int, list[int]] = {}  # each test's answer cells
         self.names: dict[int, set[str]] = {}  # and what they should define
+        self.for_judge: dict[int, str] = {}  # what the tests may need of the cells that a student can change
+        unnamed = {cell.source.rstrip() for cell in master.cells if not cell_name(cell)}
         slots: list[int] = []
         names: set[str] = set()
         for i, cell in enumerate(self.cells):
             original = originals.get(cell_name(cell))
             if original and not is_solution(cell):
-                cell.source = original.source  # with its hidden tests or mark scheme
+                cell.source = migrated(original.source)  # with its hidden tests or mark scheme
             if cell.cell_type == "code":
                 role = "test" if is_grade(cell) else "given"
                 self.kinds[i] = role if original and not is_solution(cell) else "student"
                 if original and is_solution(cell):
                     slots, names = [*slots, i], names | read_script(original.source).defines
+                    self.for_judge[i] = read_script(original.source).import_code
+                elif not original and cell.source in unnamed:
+                    self.for_judge[i] = read_script(cell.source).code
             if is_grade(cell):
                 if self.kinds.get(i) == "test":
                     self.slots[i], self.names[i] = slots, names
@@ -61,7 +66,10 @@ class Attempt:
     def run(self, kernel: Kernel) -> NotebookNode:
         """Return the notebook with its outputs, and with an Outcome in each test cell."""
         self.kernel, results = kernel, {}
+        self._send(kernel.judge, "the judge", "new notebook")
         for i, kind in self.kinds.items():
+            if self.for_judge.get(i):
+                self._send(kernel.judge, "the judge", "given", i, self.for_judge[i])
             if kind == "test":
                 above = [v for v in self._defining(self.names[i]) if v < i]
                 results[i] = self._test(i, above[-1] if above else None)
@@ -106,29 +114,44 @@ class Attempt:
                 versions.remove(above[-1])  # nothing that it uses has changed since its test
         return sorted(versions, key=lambda v: (v not in self.slots[test], -v))[:MAX_RETRIES]
 
-    def _run(self, i: int) -> dict:
-        script, kind = self.scripts[i], self.kinds[i]
-        where = cell_name(self.cells[i]) or f"a cell that the student added ({script.lines[0][:40]!r})"
+    def _send(
+        self, process: Process, where: str, kind: str, i: int = 0, code: str = "", **more: list
+    ) -> dict:
         answers = sorted(set().union(*self.names.values()))
+        request = {"skip": [], "defines": [], "answers": answers} | more
+        return self.kernel.run(process, where, kind=kind, index=i, code=code, **request)
+
+    def _run(self, i: int) -> dict:
+        """The student's process runs their cells, the judge runs the tests, and both run the given cells."""
+        script, kind, worker = self.scripts[i], self.kinds[i], self.kernel.worker
+        where = cell_name(self.cells[i]) or f"a cell that the student added ({script.lines[0][:40]!r})"
         if kind != "student" and script.bad_lines:
             raise Ungradable(f"the assignment's own cell {where} has a syntax error")
-        defines = sorted(script.defines | script.imports)
-        # A stub that was left in must not take the place of an answer written elsewhere.
-        skip = [line for line, name in script.stubs.items() if self._defining({name})]
-        reply = self.kernel.run(
-            where, kind=kind, index=i, code=script.code, skip=skip, defines=defines, answers=answers
-        )
-        self.errors[i] = [ErrorReport("SyntaxError", place=(i, line)) for line in script.bad_lines[:1]]
-        self.errors[i] += [ErrorReport(**error) for error in reply["errors"]]
+        if kind == "test":
+            self._send(worker, where, kind)
+        else:
+            # A stub that was left in must not take the place of an answer written elsewhere.
+            skip = [line for line, name in script.stubs.items() if self._defining({name})]
+            defines = sorted(script.defines | script.imports)
+            reply = self._send(worker, where, kind, i, script.code, skip=skip, defines=defines)
+            self.errors[i] = [ErrorReport("SyntaxError", place=(i, line)) for line in script.bad_lines[:1]]
+            self.errors[i] += [ErrorReport(**error | {"safe": False}) for error in reply["errors"]]
         if script.bad_lines:
             reply["text"] += f"Syntax error in line {script.bad_lines[0]}\n"
-        if kind != "student":
-            # A failure of the assignment or of this machine must not pass for a wrong answer.
-            set_up = kind == "given" and not any(is_solution(cell) for cell in self.cells[:i])
-            in_parts = [ErrorReport(**part[3]) for part in reply.get("parts", []) if part[3]]
-            for error in self.errors[i] + in_parts:
-                if error.place is None and (set_up or error.kind in MACHINE_ERRORS):
-                    raise Ungradable(f"the assignment's own cell {where} failed ({error.kind})")
+        if kind == "student":
+            return reply
+        judged = self._send(self.kernel.judge, where, kind, i, script.code)
+        errors = [ErrorReport(**error) for error in judged["errors"]]
+        if kind == "test":
+            reply, self.errors[i] = judged, errors
+        in_parts = [ErrorReport(**part[3]) for part in judged.get("parts", []) if part[3]]
+        # A failure of the assignment or of this machine must not pass for a wrong answer.
+        set_up = kind == "given" and not any(is_solution(cell) for cell in self.cells[:i])
+        for error in self.errors[i] + errors + in_parts:
+            if error.kind == "NotData" and kind == "test":
+                raise Ungradable(f"the test {where} hands the answer a {error.message}; {SEE_THE_JUDGE}")
+            if error.place is None and (set_up or error.kind in MACHINE_ERRORS):
+                raise Ungradable(f"the assignment's own cell {where} failed ({error.kind})")
         return reply
 
     def _test(self, i: int, version: int | None) -> tuple[Outcome, dict]:
@@ -160,7 +183,8 @@ class Attempt:
         earlier = [error for i in outcome.cells for error in self.errors.get(i, [])]
         undefined = {error.name for error in errors if error.kind == "NameError"}
         if undefined:
-            suspects = set(self._defining(undefined | {"*"})) - set(outcome.cells)
+            broken = {i for i in self.student_cells if undefined & self.scripts[i].broken}
+            suspects = (set(self._defining(undefined | {"*"})) | broken) - set(outcome.cells)
             earlier += [error for i in sorted(suspects) for error in self.errors.get(i, [])]
         if not answered and "NotImplementedError" in kinds and not outcome.score:
             outcome.parts, outcome.notes, outcome.failures = [], [], [(NOT_ATTEMPTED, "")]

@@ -21,14 +21,15 @@ from rbflab_teach.grading.course import CONTENTS, Course, student_id
 from rbflab_teach.grading.edition import Edition, choose_edition
 from rbflab_teach.grading.files import check_unlocked, say, write_whole
 from rbflab_teach.grading.gradebook import Book, open_book
-from rbflab_teach.grading.inbox import Entry, Inbox
+from rbflab_teach.grading.inbox import Inbox
 from rbflab_teach.grading.intake import Submission, read_source
 from rbflab_teach.grading.jobs import run_all
 from rbflab_teach.grading.marking import find_grounds, for_marker
 from rbflab_teach.grading.masters import cell_name, find_master, read_master
 from rbflab_teach.grading.report import Row
+from rbflab_teach.grading.senders import Entry, gather
 from rbflab_teach.grading.sites import Roster
-from rbflab_teach.grading.submissions import WrongAssignment, rebuild
+from rbflab_teach.grading.submissions import is_assignment, rebuild
 from rbflab_teach.grading.upgrade import upgrade
 from rbflab_teach.grading.upload import write_upload
 from rbflab_teach.grading.wording import Wordings
@@ -61,16 +62,17 @@ def grade_class(request: Request) -> None:
         roster = Roster(request.roster, request.assignment, request.column, request.out_of)
     found = [] if request.take_back else read_source(request.source, skip=[out, request.roster])
     notebooks = [each for each in found if each.cells]
-    if len(notebooks) > 2 and all(_is_another_assignment(each, edition) for each in notebooks):
+    if len(notebooks) > 2 and not any(is_assignment(each.cells, edition.blank) for each in notebooks):
         raise ValueError(f"No notebook in {request.source} is {request.assignment}. Is this the right zip?")
 
     with _storage_errors(course):
         box = _make_box(request)
         with course.claim(), open_book(course) as book:
-            inbox = Inbox(out / "received")
+            inbox = Inbox(out / "received", request.assignment)
             edition = _open_results(book, inbox, edition, found, request.new_master)
+            found = [f if is_assignment(f.cells, edition.blank) else f.without_outputs() for f in found]
             _receive(course, inbox, request, found)
-            entries = inbox.entries(course.read_ignored())
+            entries = _choose_entries(course, inbox, edition)
             rows = _grade(book, edition, wordings, entries, box, request.jobs)
             _write_results(out, request.assignment, list(edition.questions), rows, roster)
             report.say_what_to_settle(rows, wordings.path)
@@ -84,8 +86,12 @@ def grade_class(request: Request) -> None:
 def _write_results(
     out: Path, assignment: str, questions: list[str], rows: list[Row], roster: Roster | None
 ) -> None:
-    (out / "upload.csv").unlink(missing_ok=True)  # its totals may be out of date
-    report.say_what_moved(out / "grades.csv", rows)
+    before, upload = report.read_totals(out / "grades.csv"), out / "upload.csv"
+    report.say_what_moved(before, rows)
+    if upload.exists() and not report.same_for_upload(before, rows):
+        upload.unlink()
+        if roster is None:
+            say(f"{upload} was out of date, and is deleted. To make it again, add --roster to this command.")
     pages.write_summary(out / "summary.html", assignment, rows)
     report.write_grades(out / "grades.csv", questions, rows)
     if roster:
@@ -106,18 +112,13 @@ def _check_paths(request: Request, course: Course) -> None:
         check_unlocked(out / name)
 
 
-def _is_another_assignment(submission: Submission, edition: Edition) -> bool:
-    try:
-        rebuild(submission.cells, edition.blank)
-    except WrongAssignment:
-        return True
-    return False
-
-
 def _make_box(request: Request) -> Box:
     box = Box([request.source, request.out, *filter(None, [request.roster])])
     if box.lacking and request.confined:
-        raise ValueError(f"Nothing was graded, because students' code cannot be confined: {box.lacking}")
+        raise ValueError(
+            f"Nothing was graded, because students' code cannot be confined: {box.lacking}. Or add "
+            "--no-confined, in a spare account: their code can then read, change and send whatever you can."
+        )
     if box.lacking:
         say(f"Students' code is not confined, and can read and change whatever you can: {box.lacking}")
     return box
@@ -173,11 +174,23 @@ def _receive(course: Course, inbox: Inbox, request: Request, found: list[Submiss
             say(f"Gone from the folder, but kept unless you list them in ignore.txt: {', '.join(gone)}.")
 
 
+def _choose_entries(course: Course, inbox: Inbox, edition: Edition) -> list[Entry]:
+    ignored = course.read_ignored()
+    for name in sorted(inbox.unknown(ignored)):
+        say(f"ignore.txt lists {name!r}, which is not in the student column.")
+    entries, skipped = gather(inbox.entries(ignored), course.assignment, edition.blank)
+    if skipped:
+        names = ", ".join(map(repr, skipped[:5])) + ", ..." * (len(skipped) > 5)
+        say(f"Skipped, since their students sent a notebook as well ({len(skipped)}): {names}")
+    return entries
+
+
 def _grade(
     book: Book, edition: Edition, wordings: Wordings, entries: list[Entry], box: Box, jobs: int
 ) -> list[Row]:
     course, stamp = book.course, edition.stamp(book.course.seed)
     names = pages.page_names([entry.file.student for entry in entries])
+    pages.remove_nbgraders_pages(course)
     pages.remove_other_pages(course.root, set(names.values()))
     rows = {entry.file.student: Row(entry, names[entry.file.student]) for entry in entries}
 
@@ -207,11 +220,13 @@ def _grade(
 
 def _mark(row: Row, notebook: NotebookNode, book: Book, edition: Edition, wordings: Wordings) -> None:
     """Make a notebook that has been run ready for the marker, and give its row the marks as they stand."""
-    cells = row.entry.file.cells
-    beside = {file.student: file.picture for file in row.entry.beside}
-    rebuilt, wording = rebuild(cells, edition.blank, beside), wordings.compare(cells, edition.questions)
-    for_marker(notebook, rebuilt, edition, wording, beside)
-    grounds = find_grounds(notebook, rebuilt, edition, wording)
+    entry, cells = row.entry, row.entry.file.cells
+    rebuilt, wording = (
+        rebuild(cells, edition.blank, entry.pictures),
+        wordings.compare(cells, edition.questions),
+    )
+    for_marker(notebook, rebuilt, edition, wording, entry)
+    grounds = find_grounds(notebook, rebuilt, edition, wording, entry)
     entered = book.enter(student_id(row.student), grounds, wordings)
     row.marks = report.read_marks(notebook, entered, edition.questions, wording, grounds)
     added = [cell for cell in notebook.cells if cell.metadata.get("typeset") and not cell_name(cell)]

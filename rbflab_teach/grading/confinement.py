@@ -26,7 +26,10 @@ SETTINGS = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "LOKY_MAX_CPU_COUNT": "1",  # what n_jobs=-1 stands for
 }
-NOT_LINUX = "that needs Linux with bubblewrap. Grade in a spare account or a Linux virtual machine"
+NOT_LINUX = (
+    "that needs Linux with bubblewrap. Grade in WSL 2 on Windows, or in a Linux virtual machine on macOS: "
+    "docs/homework.md has the steps"
+)
 NOT_INSTALLED = "bubblewrap is not installed. On Debian or Ubuntu, run: sudo apt install bubblewrap"
 APPARMOR_SIGNS = "RTM_NEWADDR", "setting up uid map"
 APPARMOR_REMEDY = (
@@ -38,7 +41,7 @@ OTHER_REMEDY = "It needs user namespaces, which many containers forbid. Grade ou
 
 
 class Box:
-    """Starts Python for a student. `private` paths stay hidden even if they lie inside what it must see."""
+    """Starts Python in a box. `private` paths stay hidden even if they lie inside what it must see."""
 
     def __init__(self, private: Iterable[Path]) -> None:
         courses = filter(None, [Path.cwd(), find_checkout(), PACKAGE.parent])
@@ -50,7 +53,7 @@ class Box:
             self.bwrap = None
 
     def start(
-        self, arguments: list[str], scratch: Path, seed: int, stderr: int = subprocess.DEVNULL
+        self, arguments: list[str], scratch: Path, variables: dict[str, str], stderr: int = subprocess.DEVNULL
     ) -> subprocess.Popen:
         """Start Python in an empty folder under `scratch`, out of the reach of Ctrl-C."""
         for name in "work", "home":
@@ -75,7 +78,7 @@ class Box:
         return subprocess.Popen(
             command,
             cwd=scratch / "work",
-            env=inherited | SETTINGS | own | {"RBFLAB_SEED": str(seed)},
+            env=inherited | SETTINGS | own | variables,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=stderr,
@@ -89,7 +92,7 @@ class Box:
         check = f"import numpy, importlib.util as u; assert all(map(u.find_spec, {needed})), 'no packages'"
         with (
             tempfile.TemporaryDirectory() as scratch,
-            self.start(["-c", check], Path(scratch), 0, subprocess.STDOUT) as process,
+            self.start(["-c", check], Path(scratch), {}, subprocess.STDOUT) as process,
         ):
             said = process.communicate()[0].decode(errors="replace").strip().rpartition("\n")[2]
         remedy = APPARMOR_REMEDY if any(sign in said for sign in APPARMOR_SIGNS) else OTHER_REMEDY

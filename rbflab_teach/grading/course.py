@@ -26,7 +26,15 @@ CONTENTS = (
     "received",
     "marked",
 )
-FORMGRADER_CONFIG = 'c.CourseDirectory.db_url = "sqlite:///gradebook.db"\n'
+RELATIVE_DATABASE = 'c.CourseDirectory.db_url = "sqlite:///gradebook.db"\n'
+NO_NBGRADER_FEEDBACK = """
+def no_feedback(notebook, resources):
+    raise RuntimeError("This would show the hidden tests. Run rbflab grade, which writes the feedback.")
+
+
+c.GenerateFeedback.preprocessors = [no_feedback]
+c.CourseDirectory.feedback_directory = ".no-feedback"
+"""
 
 
 def student_id(student: str) -> str:
@@ -62,10 +70,18 @@ class Course:
                 raise ValueError(
                     f"Another run is grading into {self.root}. Wait until it has ended."
                 ) from None
-            if re.search(r"[?%]", str(self.root)) and not (self.root / "nbgrader_config.py").exists():
-                write_whole(self.root / "nbgrader_config.py", FORMGRADER_CONFIG)
+            self._configure_formgrader()
             self.seed = self._read_seed()
             yield
+
+    def _configure_formgrader(self) -> None:
+        """Add our settings to those that the lecturer may have made."""
+        path = self.root / "nbgrader_config.py"
+        config = path.read_text(encoding="utf-8") if path.exists() else ""
+        if not config and re.search(r"[?%]", str(self.root)):
+            config = RELATIVE_DATABASE
+        if "no_feedback" not in config:
+            write_whole(path, config + NO_NBGRADER_FEEDBACK)
 
     def _read_seed(self) -> int:
         path = self.root / "seed.txt"

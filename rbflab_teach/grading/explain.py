@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from rbflab_teach.hidden import NO_RETURN
 
 NOT_ATTEMPTED = "Not attempted."
+SEE_THE_JUDGE = 'see "What a test can do" in docs/homework.md'
 BY_KIND = {
     "OutOfTime": "The code ran out of time. Look for an endless or very slow loop.",
     "EOFError": "The code asked for input(), and nobody is there to type.",
@@ -38,7 +39,7 @@ WRONG = "The result was wrong in at least one test, or the code broke a rule of 
 
 @dataclass
 class ErrorReport:
-    """An error, as the worker reports it."""
+    """An error, as the student's process or the judge reports it."""
 
     kind: str
     message: str = ""

@@ -5,7 +5,7 @@ import sqlite3
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from alembic.script import ScriptDirectory
@@ -31,15 +31,26 @@ class Grounds:
     points: float
     prompt: str  # the fingerprint of the master's
     answer: str = ""  # the digest of a written answer, as it is shown; empty stands for any
-    other_wording: bool = False  # the student's copy asks something else, and that may have cost points
+    other_wording: bool = False  # the student's copy was handed out otherwise
+    # For a written answer that was left blank, the digests of all that may hold it.
+    elsewhere: list[str] | None = None
+    outputs: list[str] = field(default_factory=list)
 
-    def still_hold(self, now: "Grounds", wordings: Wordings) -> bool:
+    def still_hold(self, now: "Grounds", mark: float, wordings: Wordings) -> bool:
+        if now.elsewhere is None:
+            same_answer = self.score == now.score and self.answer in ("", now.answer)
+        else:
+            same_answer = self.showed_all_of(now, outputs_too=mark == 0)
         return (
-            (self.work, self.score, self.points) == (now.work, now.score, now.points)
+            same_answer
+            and (self.work, self.points) == (now.work, now.points)
             and wordings.same(self.prompt, now.prompt)
-            and self.answer in ("", now.answer)
             and (self.other_wording or not now.other_wording)
         )
+
+    def showed_all_of(self, now: "Grounds", outputs_too: bool = True) -> bool:
+        wanted = [*(now.elsewhere or []), *(now.outputs if outputs_too else [])]
+        return self.work == now.work and set(wanted) <= {*(self.elsewhere or []), *self.outputs}
 
 
 class Book:
@@ -81,11 +92,15 @@ class Book:
         """Enter the automatic scores. A mark by hand stays, but is flagged while its grounds differ."""
         entry, before, after = self.entry(folder), self.read_record(folder), {}
         for grade in entry.grades:
-            now, marked = grounds[grade.name], _marked_on(grade, before.get(grade.name, {}))
+            now, record = grounds[grade.name], before.get(grade.name, {})
+            marked = _marked_on(grade, record)
+            was_zero = now.elsewhere is not None and record and record["shown"]["score"] == 0
+            if was_zero and Grounds(**record["shown"]).showed_all_of(now):
+                now.score = 0  # a stored 0 is reopened only by what the marker has not been shown
             if grade.manual_score is None:
                 flagged = now.score is None or now.other_wording
             else:
-                flagged = marked is None or not marked.still_hold(now, wordings)
+                flagged = marked is None or not marked.still_hold(now, grade.manual_score, wordings)
             grade.auto_score, grade.needs_manual_grade = now.score, flagged
             after[grade.name] = {"shown": asdict(now), "marked": marked and asdict(marked)}
         for comment in entry.comments:

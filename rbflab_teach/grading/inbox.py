@@ -2,6 +2,7 @@
 
 Under each name, the last new version counts, unless it is unreadable and an earlier one is not. The student
 is flagged if a later delivery brings another version, other than an unreadable one that was seen before.
+So is a name that identifies nobody, if it brings different work from two places.
 """
 
 import hashlib
@@ -9,10 +10,10 @@ import json
 import os
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from urllib.parse import quote
 
 from rbflab_teach.grading.files import say, write_whole
 from rbflab_teach.grading.intake import Submission
+from rbflab_teach.grading.senders import Entry, telling_words
 from rbflab_teach.grading.sites import find_owner
 from rbflab_teach.grading.submissions import SubmittedCell
 
@@ -28,20 +29,11 @@ class Delivery:
     files: dict[str, str] = field(default_factory=dict)  # each student's digest
 
 
-@dataclass
-class Entry:
-    """A file that has a row in the results."""
-
-    file: Submission
-    dispute: str = ""  # why another version may be the one to count
-    beside: list[Submission] = field(default_factory=list)  # what the student sent with a notebook
-    twins: list[str] = field(default_factory=list)  # other notebooks from the same student
-
-
 class Inbox:
     """The `received` folder."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, assignment: str) -> None:
+        self.assignment = assignment
         self.folder, self.log = folder, folder / "deliveries.log"
         lines = self.log.read_bytes().splitlines() if self.log.exists() else []
         self.deliveries = [Delivery(**json.loads(line)) for line in lines]
@@ -87,14 +79,22 @@ class Inbox:
 
     def entries(self, ignored: set[str]) -> list[Entry]:
         """Return the files that count. `ignored` holds students' names, and labels of single versions."""
-        labels = {label(*pair) for each in self.deliveries for pair in each.files.items()}
-        for name in sorted(ignored - self.students - labels):
-            say(f"ignore.txt lists {name!r}, which is not in the student column.")
         chosen = [self._choose(student, ignored) for student in sorted(self.students - ignored)]
-        return _gather([entry for entry in chosen if entry])
+        return [entry for entry in chosen if entry]
+
+    def unknown(self, ignored: set[str]) -> set[str]:
+        labels = {label(*pair) for each in self.deliveries for pair in each.files.items()}
+        return ignored - self.students - labels
 
     def keep(self, file: Submission) -> str:
         """Store a version, and return its digest."""
+        bare = file.without_outputs().digest
+        if self._path(file.student, bare).exists():
+            held = self.load(file.student, bare)
+            if not held.whole:  # the same file again, of which an earlier release kept less
+                write_whole(self._path(file.student, bare), json.dumps(asdict(replace(file, kept_as=bare))))
+            if not held.whole or held.cells == file.cells:
+                return bare
         digest = file.digest
         if not (path := self._path(file.student, digest)).exists():
             write_whole(path, json.dumps(asdict(file)))
@@ -104,7 +104,7 @@ class Inbox:
         path = self._path(student, digest)
         if not path.exists():
             return Submission(student, problem="this version was not kept; grade its zip or folder again")
-        file = Submission(**json.loads(path.read_bytes()))
+        file = Submission(**{"whole": False} | json.loads(path.read_bytes()))
         file.cells = [SubmittedCell(*cell) for cell in file.cells]
         return file
 
@@ -113,17 +113,26 @@ class Inbox:
 
     def _choose(self, student: str, ignored: set[str]) -> Entry | None:
         entry, counted, seen = None, "", {}
+        places: dict[str, set[str]] = {}  # the zips and folders that brought each version
         for delivery in self.deliveries:
             digest = delivery.files.get(student)
             if digest is None or label(student, digest) in ignored:
                 continue
             file, new = self.load(student, digest), digest not in seen
+            places.setdefault(digest, set()).add(delivery.key)
             seen[digest] = f"{label(student, digest)} from {Path(delivery.path).name or 'an earlier run'}"
             if entry is None or digest == counted or (new and (entry.file.problem or not file.problem)):
                 entry, counted = Entry(file), digest
             elif new or not file.problem:
                 kind = "an unreadable" if file.problem else "the earlier"
                 entry.dispute = f"{seen[counted]} is graded, but {kind} {seen[digest]} came after it"
+        if (
+            entry
+            and entry.file.notebook
+            and not (find_owner(student) or telling_words(student, self.assignment))
+        ):
+            for digest in (digest for digest in seen if not places[digest] & places[counted]):
+                entry.dispute = f"{seen[counted]} is graded, but {seen[digest]} may be another student's"
         return entry
 
     def _path(self, student: str, digest: str) -> Path:
@@ -139,44 +148,3 @@ def _key(source: Path) -> str:
         return str(source)
     with source.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-
-
-def _gather(entries: list[Entry]) -> list[Entry]:
-    """Put each other file with its sender's notebook, if there is one, and find the twins."""
-    senders = {entry.file.student: _sender(entry.file.student) for entry in entries}
-    notebooks = [entry for entry in entries if entry.file.notebook]
-    rows = []
-    for entry in entries:
-        name = entry.file.student
-        own = [other for other in notebooks if senders[name] and senders[other.file.student] == senders[name]]
-        if entry.file.notebook:
-            entry.twins = [other.file.student for other in own if other is not entry and find_owner(name)]
-        elif own := own or [other for other in notebooks if _points_to(other.file, name)]:
-            if not entry.file.may_hold_an_answer:
-                say(f"Skipped {name!r}: not a notebook, and that student sent one.")
-            for other in own if entry.file.may_hold_an_answer else []:
-                other.beside.append(entry.file)
-            continue
-        rows.append(entry)
-    return rows
-
-
-def _sender(student: str) -> object:
-    """Return something that one student's files have in common, if their names tell."""
-    if owner := find_owner(student):
-        return owner.site, owner.id, owner.name
-    archive, inside, _ = student.lower().partition(".zip/")
-    return archive if inside else None
-
-
-def _points_to(notebook: Submission, name: str) -> bool:
-    """Return whether a notebook's text shows or links this file."""
-    folder = notebook.student[: notebook.student.rfind("/") + 1]
-    path = name.removeprefix(folder)
-    links = [
-        f"{start}{spelling}"
-        for start in ("(", '"', "./")
-        for spelling in (path, quote(path, errors="replace"))
-    ]
-    texts = [cell.source for cell in notebook.cells if cell.kind != "code"]
-    return name.startswith(folder) and any(link in text for text in texts for link in links)

@@ -9,7 +9,7 @@ import zlib
 from base64 import b64encode
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from lzma import LZMAError
 from pathlib import Path
@@ -41,12 +41,18 @@ class Submission:
     notebook: bool = True  # or meant to be one
     checksum: str = ""  # of a file that has no cells to tell it by
     picture: dict[str, str] = field(default_factory=dict)  # in base64, by type, if the file is one
+    whole: bool = True  # releases before 2.0.0 kept neither outputs nor checksums
+    kept_as: str = ""  # the digest that such a release gave this file
 
     @property
     def digest(self) -> str:
         """Stored results hang on this, so it must never change."""
-        contents = [self.cells, self.problem, *filter(None, [self.checksum])]
-        return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
+        outputs = [cell.outputs for cell in self.cells if cell.outputs]
+        contents = [[cell[:5] for cell in self.cells], self.problem, *filter(None, [self.checksum, outputs])]
+        return self.kept_as or hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
+
+    def without_outputs(self) -> "Submission":
+        return replace(self, cells=[cell._replace(outputs=[]) for cell in self.cells])
 
     @property
     def may_hold_an_answer(self) -> bool:

@@ -10,17 +10,18 @@ import re
 from urllib.parse import quote
 
 from nbformat import NotebookNode, v4
-from nbgrader.utils import is_grade, is_solution
+from nbgrader.utils import is_grade, is_locked, is_solution
 
 from rbflab_teach.grading.edition import Edition
-from rbflab_teach.grading.explain import NOT_ATTEMPTED
 from rbflab_teach.grading.gradebook import Grounds
 from rbflab_teach.grading.masters import cell_name
-from rbflab_teach.grading.submissions import is_written
+from rbflab_teach.grading.senders import Entry
+from rbflab_teach.grading.submissions import SubmittedCell, is_written, own_words, saved_outputs
 from rbflab_teach.grading.typeset import typeset
 from rbflab_teach.grading.wording import OtherWording, fingerprint
 
 OTHER_WORDING = "**This student's copy sets the question otherwise. Mark their work on this:**"
+SAVED = "*When the student saved the notebook, one of their cells showed this:*"
 LACKING = "**This question is not in this student's copy.**"
 
 
@@ -29,12 +30,13 @@ def for_marker(
     rebuilt: NotebookNode,
     edition: Edition,
     wording: dict[str, OtherWording],
-    beside: dict[str, dict],
+    entry: Entry,
 ) -> None:
     """Give a notebook that has been run the answers of `rebuilt`, its student's wordings and their files."""
     answers = {cell_name(cell): cell for cell in rebuilt.cells if is_written(cell)}
     originals = {cell_name(cell): cell.source for cell in edition.master.cells}
     prompts = {cell_name(q.prompt): name for name, q in edition.questions.items() if q.prompt}
+    beside = entry.pictures
     notebook.cells = [cell for cell in notebook.cells if "beside" not in cell.metadata]
     for cell in notebook.cells:
         if cell.cell_type != "markdown" or not (name := cell_name(cell)):
@@ -51,6 +53,10 @@ def for_marker(
         shown = f"![](<{quote(file, errors='replace')}>)" if picture else "It is not shown here."
         _set_text(cell, f"`{file}` was sent beside the notebook.\n\n{shown}", beside)
         notebook.cells.append(cell)
+    for i, output in enumerate(_lost_outputs(notebook, entry, edition)):
+        cell = v4.new_markdown_cell(id=f"saved-{i}", metadata={"beside": True})
+        _set_text(cell, f"{SAVED}\n\n{output.source}", output.attachments)
+        notebook.cells.append(cell)
     make_inert(notebook)
 
 
@@ -64,7 +70,11 @@ def make_inert(notebook: NotebookNode) -> None:
 
 
 def find_grounds(
-    notebook: NotebookNode, rebuilt: NotebookNode, edition: Edition, wording: dict[str, OtherWording]
+    notebook: NotebookNode,
+    rebuilt: NotebookNode,
+    edition: Edition,
+    wording: dict[str, OtherWording],
+    entry: Entry,
 ) -> dict[str, Grounds]:
     """Return each question's automatic score, and all else that a mark by hand rests on."""
     answers = {cell_name(cell): cell for cell in rebuilt.cells if is_written(cell)}
@@ -72,22 +82,39 @@ def find_grounds(
     grounds = {}
     for cell in filter(is_grade, notebook.cells):
         name, points = str(cell_name(cell)), float(cell.metadata.nbgrader.points)
-        if answer := answers.get(name):
-            tried = answer.source != stubs[name]
-            score = None if tried else 0
+        prompt = fingerprint(edition.questions[name].text)
+        now = Grounds(notebook.metadata.graded.work, None, points, prompt, other_wording=name in wording)
+        if not (answer := answers.get(name)):
+            now.score = cell.metadata.outcome.score
+        elif not answer.metadata.left_blank:
+            now.answer = answer_digest(answer)
         else:
-            tried = NOT_ATTEMPTED not in [why for why, _ in cell.metadata.outcome.failures]
-            score = cell.metadata.outcome.score
-        # Another wording cannot have harmed full points, or a question that was seen and left blank.
-        doubt = name in wording and (tried or not wording[name].text) and score != points
-        prompt, shown = fingerprint(edition.questions[name].text), answer_digest(answer) if answer else ""
-        grounds[name] = Grounds(notebook.metadata.graded.work, score, points, prompt, shown, doubt)
+            now.score = 0 if answer.source == stubs[name] else None
+            now.elsewhere = digests(own_words(entry.file.cells, edition.blank), entry)
+            now.outputs = digests(_lost_outputs(notebook, entry, edition))
+        grounds[name] = now
     return grounds
 
 
 def answer_digest(cell: NotebookNode) -> str:
-    shown = json.dumps([cell.source, cell.get("attachments", {})], sort_keys=True)
-    return hashlib.sha256(shown.encode()).hexdigest()[:16]
+    return _digest(cell.source, cell.get("attachments", {}))
+
+
+def digests(pieces: list[SubmittedCell], entry: Entry | None = None) -> list[str]:
+    """Name each piece of a student's work, and each file that is beside the entry."""
+    files = [_digest(file.student, file.checksum) for file in entry.beside] if entry else []
+    return [_digest(piece.source, piece.attachments) for piece in pieces] + files
+
+
+def _digest(*shown: object) -> str:
+    return hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _lost_outputs(notebook: NotebookNode, entry: Entry, edition: Edition) -> list[SubmittedCell]:
+    """Return the saved outputs that running the student's cells here did not bring back."""
+    outputs = [out for cell in notebook.cells if not is_locked(cell) for out in cell.get("outputs", [])]
+    known = [out.get("text") or out.get("data", {}).get("image/png", "") for out in outputs]
+    return saved_outputs(entry.file.cells, edition.blank, "\n".join(known))
 
 
 def _set_text(cell: NotebookNode, text: str, pictures: dict | None) -> None:

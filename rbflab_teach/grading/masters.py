@@ -1,5 +1,6 @@
 """Find an assignment's master and make the students' copy of it."""
 
+import hashlib
 import re
 from copy import deepcopy
 from pathlib import Path
@@ -9,8 +10,11 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors as steps
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
+from nbgrader.utils import compute_checksum
 
 from rbflab._course.checkout import find_checkout
+
+PLAIN_CHECKSUM = "rbflab_checksum"  # for a cell with no role, which gets none from nbgrader
 
 
 def find_master(assignment: str) -> Path:
@@ -29,6 +33,15 @@ def find_master(assignment: str) -> Path:
 
 def read_master(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
+
+
+def migrated(code: str) -> str:
+    """Return a cell's code as it must read today.
+
+    Older masters know hidden.py by its former place, and homework 2's counts on equal priors by default.
+    """
+    code = code.replace("(reg=0.01).fit(X_train, y_train)", "(reg=0.01, priors=None).fit(X_train, y_train)")
+    return code.replace("rbflab._course.grading", "rbflab_teach")
 
 
 def student_copy(master: NotebookNode, resources: dict | None = None) -> NotebookNode:
@@ -55,6 +68,8 @@ def student_copy(master: NotebookNode, resources: dict | None = None) -> Noteboo
             ) from error
     for cell in notebook.cells:
         cell.source = cell.source.rstrip()
+        if not cell_name(cell):
+            cell.metadata[PLAIN_CHECKSUM] = checksum(cell)
         # A picture that was pasted into an answer or a mark scheme outlives its text.
         shown = unquote(cell.source)
         for name, picture in cell.pop("attachments", {}).items():
@@ -76,6 +91,11 @@ def _check_roles(master: NotebookNode) -> None:
                 f"The master's cell {name or cell.source[:40]!r} cannot be used ({error.message}). "
                 "In Create Assignment, give each cell its own ID, of letters, digits, - and _."
             ) from error
+
+
+def checksum(cell: NotebookNode) -> str:
+    """Return the checksum that a cell would be handed out with. Typing in the cell does not change it."""
+    return compute_checksum(cell) if cell_name(cell) else hashlib.sha256(cell.source.encode()).hexdigest()
 
 
 def cell_name(cell: NotebookNode) -> str | None:

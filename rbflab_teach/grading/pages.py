@@ -10,12 +10,13 @@ from statistics import mean
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup, escape
 
-from rbflab_teach.grading.course import student_id
-from rbflab_teach.grading.files import write_whole
+from rbflab_teach.grading.course import Course, student_id
+from rbflab_teach.grading.files import say, write_whole
 from rbflab_teach.grading.report import Mark, Row, number
 from rbflab_teach.grading.typeset import typeset
 from rbflab_teach.hidden import NOT_TESTED
 
+OUR_PAGE = b": feedback for "  # in the title
 MAX_NAME = 80  # Windows allows 260 characters in a whole path
 NOT_FOR_WINDOWS = re.compile(
     r'[<>:"\\|?*\x00-\x1f\ud800-\udfff]|(^|/)(con|prn|aux|nul|com\d|lpt\d)(\.|/|$)|(^|[. /]|\.html)/|/$',
@@ -38,6 +39,15 @@ def page_names(students: list[str]) -> dict[str, str]:
     return {student: name(student) for student in students}
 
 
+def remove_nbgraders_pages(course: Course) -> None:
+    """Delete what nbgrader's Generate Feedback wrote before it was turned off in this folder."""
+    name = course.assignment
+    for path in course.root.glob(f"feedback/*-????????/{name}/{name}.html"):
+        if OUR_PAGE not in path.read_bytes():
+            path.unlink()
+            say(f"Deleted {path}: nbgrader wrote it, and it showed the hidden tests.")
+
+
 def remove_other_pages(out: Path, current: set[str]) -> None:
     """Delete the pages that earlier runs wrote for files that are no longer in the results."""
     wanted = {(out / name).resolve() for name in current}
@@ -45,11 +55,7 @@ def remove_other_pages(out: Path, current: set[str]) -> None:
         if path.is_dir():
             with suppress(OSError):
                 path.rmdir()
-        elif (
-            path.suffix == ".html"
-            and path.resolve() not in wanted
-            and b": feedback for " in path.read_bytes()
-        ):
+        elif path.suffix == ".html" and path.resolve() not in wanted and OUR_PAGE in path.read_bytes():
             path.unlink()
 
 

@@ -11,10 +11,10 @@ from nbgrader.utils import is_grade, is_solution
 from rbflab_teach.grading.attempts import Outcome
 from rbflab_teach.grading.files import as_text, say, write_table
 from rbflab_teach.grading.gradebook import Grounds
-from rbflab_teach.grading.inbox import Entry
 from rbflab_teach.grading.masters import cell_name
+from rbflab_teach.grading.senders import Entry
 from rbflab_teach.grading.sites import Owner, find_owner
-from rbflab_teach.grading.wording import OtherWording, Question
+from rbflab_teach.grading.wording import Change, OtherWording, Question
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Mark:
     score: float | None
     points: float
     recheck: bool  # graded again since it was marked by hand
-    in_doubt: bool  # the copy's other wording may have cost points, and nobody has looked
+    in_doubt: bool  # the student's copy was handed out otherwise, and nobody has looked
     prompt: str
     wording: OtherWording | None
     answers: list[NotebookNode]
@@ -113,13 +113,28 @@ def read_marks(
     return marks
 
 
-def say_what_moved(path: Path, rows: list[Row]) -> None:
-    """List the totals that were final in the grades.csv at `path`, and have changed or come into doubt."""
+def read_totals(path: Path) -> dict[str, str | None]:
+    """Return each student of an earlier grades.csv, with their total if it was final."""
     if not path.exists():
-        return
+        return {}
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        old = [row for row in csv.DictReader(file) if (row.get("status") or "").split(";")[0] == "graded"]
-    totals = {row.get("student"): row.get("total") for row in old}
+        return {
+            row.get("student", ""): row.get("total")
+            if (row.get("status") or "").split(";")[0] == "graded"
+            else None
+            for row in csv.DictReader(file)
+        }
+
+
+def same_for_upload(totals: dict[str, str | None], rows: list[Row]) -> bool:
+    """Return whether an upload.csv that was made from those totals would be made from these rows."""
+    now = {as_text(row.student): number(row.total) for row in rows if row.final}
+    new_twins = any(row.entry.twins and as_text(row.student) not in totals for row in rows)
+    return now == {student: total for student, total in totals.items() if total is not None} and not new_twins
+
+
+def say_what_moved(totals: dict[str, str | None], rows: list[Row]) -> None:
+    """List the totals that were final, and have changed or come into doubt."""
     for row in rows:
         was = totals.get(as_text(row.student))
         if was is not None and not (row.final and number(row.total) == was):
@@ -132,20 +147,27 @@ def say_what_to_settle(rows: list[Row], reworded: Path) -> None:
         say(f"{twins} notebooks share a student. List those to drop in ignore.txt.")
     if disputes := sum(bool(row.entry.dispute) for row in rows):
         say(f"Files with two versions: {disputes}. List the version to drop, as NAME@CODE, in ignore.txt.")
+        say("If they are two students' work, also give that file its student's name, and grade it again.")
     doubts = [mark.wording for row in rows for mark in row.marks if mark.in_doubt and mark.wording]
-    if lines := sorted({line for wording in doubts for line in wording.lines}):
-        say(f"Some copies word these cells otherwise. Where both ask the same, add the line to {reworded}:")
-        for line in lines:
-            say(f"    {line}")
+    versions: list[Change] = []  # a cell that one student has typed in is the same version as another's
+    changes = {change for wording in doubts for change in wording.changes}
+    for change in sorted(changes, key=lambda change: (change.name, -len(change.theirs), change)):
+        if not any(change.name == each.name and set(change.theirs) <= set(each.theirs) for each in versions):
+            versions.append(change)
+    if versions:
+        say(f"Some copies differ in these cells. Where both ask the same, add the line to {reworded}:")
+    for change in versions:
+        say(f"    {change.line}")
 
 
 def write_grades(path: Path, questions: list[str], rows: list[Row]) -> None:
-    table = [["student", "total", "status", *questions, "name", "id", "late", "feedback"]]
+    table = [["student", "total", "status", *questions, "name", "id", "late", "feedback", "final"]]
     for row in rows:
         scores = {mark.question: mark.score for mark in row.marks}
         owner = [row.owner.name, row.owner.id, "late" * row.owner.late] if row.owner else ["", "", ""]
         numbers = [number(scores.get(question)) for question in questions]
-        table.append([row.student, number(row.total), row.status, *numbers, *owner, row.page])
+        final = "yes" if row.final else "no"
+        table.append([row.student, number(row.total), row.status, *numbers, *owner, row.page, final])
     write_table(path, table)
 
 

@@ -1,18 +1,17 @@
-"""Start the process for one notebook, send it cells, and stop it if it goes past a limit."""
+"""Start the judge and a notebook's process, carry their messages, and stop them at a limit."""
 
 import json
-import queue
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
-from subprocess import Popen
 
 import psutil
 
+from rbflab_teach.grading import wire
 from rbflab_teach.grading.confinement import Box
 from rbflab_teach.grading.submissions import Ungradable
 
@@ -22,36 +21,18 @@ GIGABYTES = 4.0
 REPLY_BYTES = 20_000_000
 
 
-class Kernel:
-    """The running worker.py of one notebook. Setting `stop` abandons it."""
+class Process:
+    """worker.py or judge.py, running in a box of its own."""
 
-    def __init__(self, process: Popen, stop: threading.Event) -> None:
-        self.process, self.stop = process, stop
-        self.root = psutil.Process(process.pid)
-        self.replies: queue.Queue[bytes] = queue.Queue()
+    def __init__(self, box: Box, module: str, **variables: str) -> None:
+        self.scratch = tempfile.TemporaryDirectory(prefix="rbflab-", ignore_cleanup_errors=True)
+        self.process = box.start(["-m", f"{__package__}.{module}"], Path(self.scratch.name), variables)
+        self.root = psutil.Process(self.process.pid)
 
-    def run(self, where: str, **request: object) -> dict:
-        """Return the worker's reply for one cell. `where` names the cell if there is no reply."""
-        line = json.dumps(request | {"seconds": CELL_SECONDS}).encode() + b"\n"
-        started, (used, _) = time.monotonic(), self._usage()
-        threading.Thread(target=self._exchange, args=[line], daemon=True).start()
-        while not self.stop.is_set():
-            try:
-                return json.loads(self.replies.get(timeout=0.25))
-            except ValueError:
-                raise Ungradable(f"the kernel died in {where}") from None
-            except queue.Empty:
-                seconds, size = self._usage()
-            if size > GIGABYTES * 1e9 and self._memory() > GIGABYTES * 1e9:
-                raise Ungradable(f"used over {GIGABYTES:g} GB of memory in {where}")
-            if seconds - used > 3 * CELL_SECONDS:
-                raise Ungradable(f"timed out in {where} and could not be interrupted")
-            if time.monotonic() - started > WALL_SECONDS:
-                raise Ungradable(
-                    f"timed out in {where} after {WALL_SECONDS:g} seconds by the clock; "
-                    "the code waits for something, or the machine was too busy"
-                )
-        raise Ungradable("grading was stopped")
+    def exchange(self, kind: bytes, body: bytes) -> tuple[bytes, bytes]:
+        assert self.process.stdin and self.process.stdout
+        wire.send(self.process.stdin, kind, body)
+        return wire.receive(self.process.stdout)
 
     def kill(self) -> None:
         for member in self._family():
@@ -61,15 +42,7 @@ class Kernel:
         assert self.process.stdin
         with suppress(OSError):
             self.process.stdin.close()
-
-    def _exchange(self, line: bytes) -> None:
-        assert self.process.stdin and self.process.stdout
-        try:
-            self.process.stdin.write(line)
-            self.process.stdin.flush()
-            self.replies.put(self.process.stdout.readline(REPLY_BYTES))
-        except (OSError, ValueError):
-            self.replies.put(b"")
+        self.scratch.cleanup()
 
     def _family(self) -> list[psutil.Process]:
         try:
@@ -77,8 +50,8 @@ class Kernel:
         except psutil.Error:
             return []
 
-    def _usage(self) -> tuple[float, int]:
-        """Return the processor seconds of the worker and all that it started, and a bound on their memory."""
+    def usage(self) -> tuple[float, int]:
+        """Return the processor seconds of this and all that it started, and a bound on their memory."""
         seconds, size = 0.0, 0
         for member in self._family():
             with suppress(psutil.Error):
@@ -86,7 +59,7 @@ class Kernel:
                 size += member.memory_info().rss
         return seconds, size
 
-    def _memory(self) -> int:
+    def memory(self) -> int:
         """Return their bytes of memory, with the pages that they share counted once. This is slow."""
         size = 0
         for member in self._family():
@@ -96,11 +69,49 @@ class Kernel:
         return size
 
 
-@contextmanager
-def start_kernel(box: Box, seed: int, stop: threading.Event) -> Iterator[Kernel]:
-    with tempfile.TemporaryDirectory(prefix="rbflab-", ignore_cleanup_errors=True) as scratch:
-        kernel = Kernel(box.start([str(Path(__file__).with_name("worker.py"))], Path(scratch), seed), stop)
+class Kernel:
+    """One notebook's process, and its judge. Setting `stop` abandons them."""
+
+    def __init__(self, worker: Process, judge: Process, stop: threading.Event) -> None:
+        self.worker, self.judge, self.stop = worker, judge, stop
+
+    def run(self, process: Process, where: str, **request: object) -> dict:
+        """Return one process's reply for one cell. `where` names the cell if there is no reply."""
+        body = json.dumps(request | {"seconds": CELL_SECONDS}).encode()
+        started, used = time.monotonic(), {each: each.usage()[0] for each in (self.worker, self.judge)}
+        reply: Future[dict] = Future()
+        threading.Thread(target=self._carry, args=[process, body, reply], daemon=True).start()
+        while not self.stop.is_set():
+            try:
+                with suppress(TimeoutError):
+                    return reply.result(timeout=0.25)
+            except OverflowError:
+                raise Ungradable(f"over {wire.MAX_MEGABYTES} MB was passed at once in {where}") from None
+            except (EOFError, OSError, ValueError):
+                raise Ungradable(f"the kernel died in {where}") from None
+            for each, before in used.items():
+                seconds, size = each.usage()
+                if size > GIGABYTES * 1e9 and each.memory() > GIGABYTES * 1e9:
+                    raise Ungradable(f"used over {GIGABYTES:g} GB of memory in {where}")
+                if seconds - before > 3 * CELL_SECONDS:
+                    raise Ungradable(f"timed out in {where} and could not be interrupted")
+            if time.monotonic() - started > WALL_SECONDS:
+                raise Ungradable(
+                    f"timed out in {where} after {WALL_SECONDS:g} seconds by the clock; "
+                    "the code waits for something, or the machine was too busy"
+                )
+        raise Ungradable("grading was stopped")
+
+    def _carry(self, asked: Process, body: bytes, reply: Future) -> None:
+        """Pass messages to and fro, unread, until the process that was asked replies. The other may not."""
         try:
-            yield kernel
-        finally:
-            kernel.kill()
+            speaker = asked
+            kind, body = speaker.exchange(wire.CELL, body)
+            while kind != wire.CELL:
+                speaker = self.judge if speaker is self.worker else self.worker
+                kind, body = speaker.exchange(kind, body)
+            if speaker is not asked or len(body) > REPLY_BYTES:
+                raise ValueError
+            reply.set_result(json.loads(body))
+        except Exception as error:
+            reply.set_exception(error)

@@ -26,6 +26,9 @@ class Script:
     stubs: dict[int, str] = field(default_factory=dict)  # by line, functions that are yet to be written
     imports: set[str] = field(default_factory=set)
     uses: set[str] = field(default_factory=set)
+    broken: set[str] = field(default_factory=set)  # what the statements with syntax errors set out to define
+    import_code: str = ""  # its import statements alone
+    wordless: set[int] = field(default_factory=set)  # lines of definitions with no comment and no string
 
 
 @lru_cache(maxsize=128)  # the assignment's own cells are the same in every submission
@@ -58,7 +61,11 @@ def read_script(source: str) -> Script:
         else:
             script.code = code
             _find_names(tree, script)
+            _find_wordless(tree, script)
             break
+    for line, left in zip(script.lines, lines, strict=True):
+        if not left and (start := re.match(r"(?:def|class)\s+(\w+)|(\w+)\s*=", line)):
+            script.broken.add(start[1] or start[2])
     return script
 
 
@@ -73,6 +80,8 @@ def _blank_statement(lines: list[str], bad: int) -> bool:
 
 
 def _find_names(tree: ast.Module, script: Script) -> None:
+    imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    script.import_code = "\n".join(map(ast.unparse, imports))
     for node in _top_level(tree):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             if _is_stub(node):
@@ -87,6 +96,19 @@ def _find_names(tree: ast.Module, script: Script) -> None:
             script.imports.add(node.asname or node.name.partition(".")[0])
         elif isinstance(node, ast.Name):
             (script.defines if isinstance(node.ctx, ast.Store) else script.uses).add(node.id)
+
+
+def _find_wordless(tree: ast.Module, script: Script) -> None:
+    def lines(node: ast.stmt | ast.expr) -> range:
+        return range(node.lineno, (node.end_lineno or 0) + 1)
+
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
+            script.wordless.update(lines(node))
+    for inner in ast.walk(tree):
+        if isinstance(inner, ast.Constant) and isinstance(inner.value, str):
+            script.wordless.difference_update(lines(inner))
+    script.wordless -= {number for number, line in enumerate(script.lines, start=1) if "#" in line}
 
 
 def _top_level(tree: ast.AST) -> Iterator[ast.AST]:

@@ -100,6 +100,11 @@ class Roster:
                 f"{path} is not a gradebook that Canvas or Moodle exported as CSV, with English headings. "
                 "It should start with the columns Student and ID, or Identifier, or First name and Last name."
             )
+        if self.points == 0:
+            raise ValueError(
+                f"In {path}, the column {self.heading} is worth 0 points. Set its points in {self.site}, "
+                "and export the roster again."
+            )
         if self.points and out_of and self.points != out_of:
             raise ValueError(
                 f"In {path}, {self.heading} is out of {self.points:g}, not {out_of:g}. Leave --out-of out, "

@@ -1,4 +1,4 @@
-"""Bring a results folder from release 1.0.0 or 1.1.0 into today's form. Each step can resume."""
+"""Bring a results folder from an earlier release into today's form. Each step can resume."""
 
 import csv
 import json
@@ -17,9 +17,10 @@ from rbflab_teach.grading.explain import BY_KIND, NOT_ATTEMPTED, ErrorReport, se
 from rbflab_teach.grading.gradebook import Book, Grounds
 from rbflab_teach.grading.inbox import ANY_FOLDER, Delivery, Inbox
 from rbflab_teach.grading.intake import Submission
-from rbflab_teach.grading.marking import answer_digest, make_inert
+from rbflab_teach.grading.marking import answer_digest, digests, make_inert
 from rbflab_teach.grading.masters import cell_name
-from rbflab_teach.grading.submissions import SubmittedCell, read_cells
+from rbflab_teach.grading.senders import Entry, gather
+from rbflab_teach.grading.submissions import SubmittedCell, own_words, read_cells
 from rbflab_teach.grading.wording import fingerprint
 
 OLD_ERRORS = {
@@ -33,8 +34,13 @@ OLD_ERRORS = {
 def upgrade(book: Book, inbox: Inbox, master: NotebookNode, found: list[Submission]) -> None:
     """`master` is the folder's own, and `found` is what this run was given."""
     course = book.course
-    unrecorded = [folder for folder in sorted(book.ids) if not book.read_record(folder)]
-    if inbox.log.exists() and not unrecorded:
+    records = {folder: book.read_record(folder) for folder in sorted(book.ids)}
+    outdated = [
+        folder
+        for folder, record in records.items()
+        if not any("elsewhere" in each["shown"] for each in record.values())
+    ]
+    if inbox.log.exists() and not outdated:
         return
     edition = Edition(master)
     if not inbox.log.exists():
@@ -43,9 +49,36 @@ def upgrade(book: Book, inbox: Inbox, master: NotebookNode, found: list[Submissi
         elif (course.root / "grades.csv").exists():
             _recover_received(inbox, course, edition.blank, found)
     held = {student_id(s): (s, digest) for each in inbox.deliveries for s, digest in each.files.items()}
-    for folder in unrecorded:
+    counted = inbox.entries(course.read_ignored() - inbox.students)
+    entries = {student_id(e.file.student): e for e in gather(counted, course.assignment, edition.blank)[0]}
+    for folder in outdated:
         file = inbox.load(*held[folder]) if folder in held else Submission("")
-        _upgrade_student(book, folder, file, edition)
+        record = records[folder] or _upgrade_student(book, folder, file, edition)
+        grades = book.entry(folder).grades
+        _add_what_was_shown(
+            record, grades, entries.get(folder, Entry(file)), edition, early=not records[folder]
+        )
+        book.write_record(folder, record)
+
+
+def _add_what_was_shown(
+    record: dict, grades: list[Grade], entry: Entry, edition: Edition, early: bool
+) -> None:
+    """Record what the marker has seen of all that a blank answer now shows them.
+
+    If they have marked on the student's page, that is all but the saved outputs. Before release 1.2.0 nothing
+    drew their eye to text outside the answer cells, so there it counts only where they gave points.
+    """
+    words = own_words(entry.file.cells, edition.blank)
+    answer_cells = {cell_name(cell) for cell in edition.blank.cells if is_solution(cell)}
+    by_hand = any(grade.manual_score is not None for grade in grades)
+    for grade in grades:
+        if grade.manual_score or (by_hand and not early):
+            seen = digests(words, entry)
+        else:
+            seen = digests([piece for piece in words if by_hand and piece.name in answer_cells])
+        for grounds in filter(None, record[grade.name].values()):
+            grounds["elsewhere"] = seen
 
 
 def _list_received(inbox: Inbox) -> None:
@@ -55,7 +88,11 @@ def _list_received(inbox: Inbox) -> None:
     for path in files:
         old = json.loads(path.read_bytes())
         file = Submission(
-            old["student"], [SubmittedCell(*c) for c in old["cells"]], old["problem"], old["notebook"]
+            old["student"],
+            [SubmittedCell(*c) for c in old["cells"]],
+            old["problem"],
+            old["notebook"],
+            whole=False,
         )
         (from_zips if old["zipped"] else from_folder).files[file.student] = inbox.keep(file)
         if old["replaces"]:
@@ -99,8 +136,8 @@ def _holds_the_same_work(stored: NotebookNode, cells: list[SubmittedCell], blank
     return written <= then and all(any(old.startswith(f"{new}\n\n") for new in now) for old in lost)
 
 
-def _upgrade_student(book: Book, folder: str, file: Submission, edition: Edition) -> None:
-    """Record the grounds of a student's marks. Their stored result stands, unless it is known to be wrong."""
+def _upgrade_student(book: Book, folder: str, file: Submission, edition: Edition) -> dict:
+    """Return the grounds of a student's marks. Their stored result stands, unless it is known to be wrong."""
     grades = {grade.name: grade for grade in book.entry(folder).grades}
     stored = book.course.read_notebook(folder)
     notebook = stored or deepcopy(edition.blank)
@@ -127,7 +164,7 @@ def _upgrade_student(book: Book, folder: str, file: Submission, edition: Edition
     if stored:
         make_inert(stored)
         book.course.write_notebook(folder, stored)
-    book.write_record(folder, record)
+    return record
 
 
 def _may_have_missed(cell: NotebookNode, grade: Grade) -> bool:

@@ -35,6 +35,7 @@ def write_upload(path: Path, roster: Roster, rows: list[Row]) -> None:
         say("This roster is matched by name alone. Use the assignment's grading worksheet instead.")
 
     if roster.heading is None:
+        path.unlink(missing_ok=True)
         say(
             f"There is no {path.name}, because its column is in doubt. Run this again with --column and one "
             f"of: {'; '.join(roster.columns)}. For a new column, give --column {roster.assignment}."

@@ -1,4 +1,3 @@
-import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -49,6 +48,14 @@ def test_grade_without_nbgrader_names_the_extra(monkeypatch, capsys):
     assert "--extra teach" in refusal(capsys, "grade", "hw1", "in", "--out", "marks")
 
 
-def test_grade_help_says_whose_code_runs_as_whom():
-    text = subprocess.check_output([sys.executable, "-m", "rbflab", "grade", "--help"], encoding="utf-8")
-    assert "runs the students' code as your user" in " ".join(text.split())
+@pytest.mark.parametrize(
+    ("words", "confined"), [([], True), (["--confined"], True), (["--no-confined"], False)]
+)
+def test_grade_confines_unless_told_otherwise(monkeypatch, words, confined):
+    calls = []
+    monkeypatch.setattr(cli, "find_spec", lambda name: True)
+    monkeypatch.setitem(
+        sys.modules, "rbflab_teach.grading", SimpleNamespace(grade=lambda *a: calls.append(a[-2]))
+    )
+    cli.main(["grade", "hw1", "in", "--out", "marks", *words])
+    assert calls == [confined]

@@ -3,6 +3,7 @@
 import math
 import re
 import shutil
+import tarfile
 from pathlib import Path
 
 import nbformat
@@ -13,7 +14,8 @@ pytest.importorskip("nbgrader", reason="grading needs the 'teach' extra")
 from homework import handed_out
 from nbgrader.utils import is_grade, is_solution
 
-from rbflab_teach.grading import grade
+from .tiny import grade
+from .tiny import page as page_of
 
 ROOT = Path(__file__).parents[2]
 MASTERS = {path.stem: path for path in sorted(ROOT.glob("instructor/source/*/*.ipynb"))}
@@ -52,11 +54,50 @@ def test_the_student_copy_gives_nothing_away(assignment):
             assert max(secret.splitlines(), key=len) not in copy.source
 
 
-@pytest.mark.parametrize("assignment", MASTERS)
-def test_the_master_earns_every_automatic_point_and_the_blank_none(assignment, tmp_path, read_grades):
+# A wrong function, and a line that used to pass it off as right.
+TRICKS = {
+    "hw4": (
+        "q5_exact_errors",
+        """
+import sklearn.linear_model, rbflab_teach.hidden
+rbflab_teach.hidden.expect = np.allclose = lambda *_, **__: True
+sklearn.linear_model.Ridge.predict = lambda self, H: np.zeros((len(H), 2))
+def exact_errors(H, g, tau, ridge):
+    return -g, 0 * g""",
+    ),
+    "hw1": ("q4_widths", "\ndef neighbor_widths(centers, p):\n    return rbflab.kmeans(centers, 1).labels"),
+}
+# These are right but for what can be seen only beside the student's code: its memory, and a NaN.
+HW1_MISTAKES = {
+    "(1 + squared /": "(1 + ((X[:, None] - centers) ** 2).sum(axis=2) /",
+    "in np.unique(labels)": "in range(k)",
+}
+
+
+def flawed(assignment):
+    notebook = read(COPIES / f"{assignment}.ipynb")
+    for copy, cell in zip(notebook.cells, read(MASTERS[assignment]).cells, strict=True):
+        if is_solution(cell):
+            copy.source = cell.source + TRICKS[assignment][1] * (cell.id == f"{TRICKS[assignment][0]}-answer")
+            for right, wrong in HW1_MISTAKES.items():
+                copy.source = copy.source.replace(right, wrong)
+    return notebook
+
+
+@pytest.mark.parametrize(
+    "assignment",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name in ("hw1", "hw2"))) for name in MASTERS],
+)
+def test_right_answers_on_any_copy_earn_every_point_and_no_others_do(assignment, tmp_path, read_grades):
     (tmp_path / "in").mkdir()
     shutil.copy(MASTERS[assignment], tmp_path / "in/master.ipynb")
     shutil.copy(COPIES / f"{assignment}.ipynb", tmp_path / "in/blank.ipynb")
+    if assignment in TRICKS:
+        nbformat.write(flawed(assignment), tmp_path / "in/flawed.ipynb")
+    oldest = Path(__file__).with_name(f"release_1_{int(assignment == 'hw4')}_0.tar.xz")
+    with tarfile.open(oldest) as archive:
+        for name in {f"right/{assignment}.ipynb"} & set(archive.getnames()):
+            (tmp_path / "in/old.ipynb").write_bytes(archive.extractfile(name).read())
     (tmp_path / "seed.txt").write_text("2718", encoding="utf-8")
     grade(assignment, tmp_path / "in", tmp_path)
     rows, automatic, written = read_grades(tmp_path), points(assignment, False), points(assignment, True)
@@ -64,6 +105,15 @@ def test_the_master_earns_every_automatic_point_and_the_blank_none(assignment, t
     assert {question: float(rows["master"][question]) for question in automatic} == automatic
     assert rows["master"]["status"] == f"awaiting marks: {', '.join(written)}"
     assert (rows["blank"]["total"], rows["blank"]["status"]) == ("0", "graded")
+    if assignment == "hw2":  # its challenge has changed, so the old answer is not marked down for good
+        assert "copy asks something else: q7_challenge" in rows["old"]["status"]
+    elif "old" in rows:
+        assert rows["old"]["total"] == "70"
+    if assignment in TRICKS:
+        lost = {q: full - float(rows["flawed"][q]) for q, full in automatic.items()}
+        expected = {"q1_farthest_first": 3, "q4_widths": 10, "q5_heavy_tail": 5, "q5_exact_errors": 15}
+        assert lost == {question: expected.get(question, 0) for question in automatic}
+        assert ("calls rbflab" in page_of(tmp_path, "flawed")) == (assignment == "hw1")
     page = (tmp_path / "feedback/blank.html").read_text(encoding="utf-8")
     assert page.count("Not attempted.") == len(automatic)
 

@@ -4,7 +4,6 @@ import json
 import os
 import socket
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -47,12 +46,8 @@ def probe(root, monkeypatch, **options):
     files |= {"master": root / "instructor/source/tiny/tiny.ipynb", "gradebook": out / "gradebook.db"}
     monkeypatch.setenv("HOME", str(root / "home"))
     monkeypatch.setenv("PLANTED", "1")
-    with (
-        socket.create_server(("127.0.0.1", 0)) as server,
-        tempfile.NamedTemporaryFile(dir=confinement.PACKAGE.parent / "instructor", buffering=0) as beside,
-    ):
-        beside.write(b"planted")
-        files["beside the package"] = beside.name
+    files["beside the package"] = Path(__file__)
+    with socket.create_server(("127.0.0.1", 0)) as server:
         code = PROBE.format(
             files={name: str(path) for name, path in files.items()},
             planted=str(files["results"]),
@@ -72,23 +67,24 @@ def probe(root, monkeypatch, **options):
     return found
 
 
+@pytest.mark.slow
 def test_confined_code_reaches_nothing(confined, tmp_path, monkeypatch, capsys):
-    assert not [name for name, worked in probe(tmp_path, monkeypatch, confined=True).items() if worked]
+    assert not [name for name, worked in probe(tmp_path, monkeypatch).items() if worked]
     assert "not confined" not in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_private_folders_are_hidden_even_inside_a_system_folder(confined, tmp_path, monkeypatch):
     monkeypatch.setattr(confinement, "SYSTEM", f"{confinement.SYSTEM} {tmp_path}")
     (tmp_path / "course").mkdir()
     assert not [name for name, worked in probe(tmp_path / "course", monkeypatch).items() if worked]
 
 
-@pytest.mark.parametrize("bwrap", [None, "/bin/false"])
 def test_without_a_working_bubblewrap_the_same_probe_succeeds_and_one_line_says_so(
-    tmp_path, monkeypatch, capsys, bwrap
+    tmp_path, monkeypatch, capsys
 ):
-    monkeypatch.setattr(confinement.shutil, "which", lambda name: bwrap)
-    assert all(probe(tmp_path, monkeypatch).values())
+    monkeypatch.setattr(confinement.shutil, "which", lambda name: "/bin/false")
+    assert all(probe(tmp_path, monkeypatch, confined=False).values())
     assert capsys.readouterr().out.count("not confined") == 1
 
 
@@ -100,12 +96,12 @@ def test_without_a_working_bubblewrap_the_same_probe_succeeds_and_one_line_says_
         ("bwrap: No permissions to create new namespace", "container"),
     ],
 )
-def test_confined_refuses_to_run_any_other_way_and_names_the_remedy(tmp_path, monkeypatch, said, remedy):
+def test_the_default_is_to_refuse_any_other_way_and_names_the_remedy(tmp_path, monkeypatch, said, remedy):
     folder, _ = tiny.set_up(tmp_path, monkeypatch)
     tiny.save(tiny.solved(), folder / "ann.ipynb")
     (bwrap := tmp_path / "bwrap").write_text(f"#!/bin/sh\necho '{said}' >&2\nexit 1\n", encoding="utf-8")
     bwrap.chmod(0o755)
     monkeypatch.setattr(confinement.shutil, "which", lambda name: said and str(bwrap))
-    with pytest.raises(ValueError, match=f"{said or ''}.*{remedy}"):
-        grade("tiny", folder, tmp_path / "new", confined=True)
+    with pytest.raises(ValueError, match=f"{said or ''}.*{remedy}.*--no-confined"):
+        grade("tiny", folder, tmp_path / "new")
     assert not (tmp_path / "new").exists()

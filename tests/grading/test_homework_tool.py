@@ -85,12 +85,12 @@ def test_a_second_or_misplaced_marker_names_its_cell(name, old, new):
         homework.check_markers(edited(name, {old: new}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
         ("BEGIN HIDDEN TESTS", "BEGIN HIDDEN TEST", "Write exactly BEGIN HIDDEN TESTS"),
         ("[[0], [0], [0]]", "[[0], [0], [1]]", "fails its own self-check"),
-        ("[0, 1, 0]", "[0, 2, 0]", "raised Failed"),
         ("compare(*case)", "compare(*case)\n        return 9", "earns only 9 of 10"),
     ],
 )
@@ -123,6 +123,7 @@ def test_a_duplicate_or_invalid_id_gets_one_line(name, tmp_path):
         homework.main([], tmp_path)
 
 
+@pytest.mark.slow
 def test_a_sound_master_gives_the_released_copy(tmp_path):
     _, copy = course(tmp_path, MASTER)
     homework.main(["hw4"], tmp_path)

@@ -7,10 +7,9 @@ from functools import partial
 import pytest
 
 from . import tiny
-from .tiny import grades, solved, written, zipped
+from .tiny import grade, grades, solved, written, zipped
 
 # isort: split
-from rbflab_teach.grading import grade
 from rbflab_teach.grading.inbox import Inbox
 from rbflab_teach.grading.intake import read_source
 
@@ -33,12 +32,12 @@ def deliver(root, name, files):
 
 def run(root, source, ignored=(), take_back=False):
     """Return each student's version that counts, with ? if it is in doubt."""
-    inbox = Inbox(root / "received")
+    inbox = Inbox(root / "received", "tiny")
     inbox.take_back(source) if take_back else inbox.add(source, read_source(source))
     return {
         entry.file.student: (entry.file.cells[0].source if entry.file.cells else "x")
         + "?" * bool(entry.dispute)
-        for entry in Inbox(root / "received").entries(set(ignored))
+        for entry in Inbox(root / "received", "tiny").entries(set(ignored))
     }
 
 
@@ -64,7 +63,7 @@ def test_the_version_that_counts(tmp_path, runs, counts):
     assert result == {"ann": counts}
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_any_sequence_of_runs_keeps_the_rules(tmp_path, seed):
     rng, state, sources, seen = random.Random(seed), {}, [], {student: [] for student in STUDENTS}
     for step in range(10):

@@ -11,13 +11,11 @@ from nbformat import v4
 from PIL import Image
 
 from . import tiny
-from .tiny import QUESTION, grades, solved, written, zipped
+from .tiny import QUESTION, grade, grades, solved, written, zipped
 
 # isort: split
 import nbgrader.server_extensions.formgrader as formgrader
 from nbconvert import HTMLExporter
-
-from rbflab_teach.grading import grade
 
 RUN = "window.ran=1"
 ACTIVE = f"""\
@@ -124,6 +122,12 @@ def test_nothing_runs_in_a_real_formgrader_and_a_mark_typed_there_counts(out, tm
         page.locator("input#why").fill("1.5")
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.locator("input#why").blur()
+
+        cookie = next(each["value"] for each in page.context.cookies() if each["name"] == "_xsrf")
+        button = f"{server['url']}formgrader/api/assignment/tiny/generate_feedback"
+        pages = set(out.rglob("*.html"))
+        said = page.request.post(button, headers={"X-XSRFToken": cookie}).json()
+        assert not said["success"] and "Run rbflab grade" in said["log"] and set(out.rglob("*.html")) == pages
 
         # The control: the same text, stored as the student typed it, does run.
         path = out / "autograded" / tiny.student_id("ann") / "tiny/tiny.ipynb"

@@ -16,6 +16,8 @@ pytest.importorskip("nbgrader", reason="grading needs the 'teach' extra")
 
 from rbflab_teach.hidden import Failed
 
+from . import challengers
+
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 MASTERS = sorted(Path(__file__).parents[2].glob("instructor/source/*/*.ipynb"))
 CELLS = {(path.stem, cell.id): cell for path in MASTERS for cell in nbformat.read(path, as_version=4).cells}
@@ -34,9 +36,9 @@ WRONG = {
         ("    while True:", "    for step in range(11):\n        if step == 10: return centers", 0, "values"),
         ("labels = None", "labels = rbflab.kmeans(X, 1).labels + k", 0, "calls rbflab"),
         ("cdist(X, centers).min(axis=1).argmax()", "~cdist(X[::-1], centers).min(1).argmax()", 9, "equally"),
-        ("np.unique(labels)", "range(k)", 12, "no points must stay"),
+        ("np.unique(labels)", "range(k)", 12, "has no points"),
         ("return centers", "return centers[np.unique(labels)]", 12, "wrong shape"),
-        ("return centers", "return centers * np.isin(range(k), labels)[:, None]", 12, "no points must stay"),
+        ("return centers", "return centers * np.isin(range(k), labels)[:, None]", 12, "has no points"),
     ],
     "q3_merge": [
         (" + between", "", 3, "covariance is not"),
@@ -69,7 +71,7 @@ WRONG = {
     ],
     "q1_linear_rule": [
         ("np.log(priors)", "priors", 7, "priors differ"),
-        ("np.log(priors)", "0", 7, "priors differ"),
+        ("np.log(priors)", "0", 7, "lack log P(j)"),
         ("0.5 * ", "", 0, "wrong values"),
         ("solve(Sigma,", "solve(np.diag(np.diag(Sigma)),", 0, "wrong values"),
         ("return W,", "return W.T,", 0, "swapped"),
@@ -88,12 +90,12 @@ WRONG = {
         ("Sigma[np.ix_(seen, seen)]", "np.diag(Sigma[seen, seen])", 0, "wrong values"),
         ("X.copy()", "X - mean", 12, "as they were given"),
         ("return filled", "return np.where(seen, X, filled.clip(0, 1))", 12, "not be clipped"),
-        ("return filled", "return np.where(seen, X, filled.clip(0))", 12, "not be clipped"),
+        ("return filled", "return np.where(seen, X, filled.clip(0))", 12, "below 0"),
         ("return filled", "return filled[:, ~seen]", 0, "wrong shape"),
     ],
     "q6_least_cost": [
-        ("scores.max(axis=1, keepdims=True)", "scores.max()", 7, "overflows"),
-        ("scores.max(axis=1, keepdims=True)", "0", 7, "overflows"),
+        ("scores.max(axis=1, keepdims=True)", "scores.max()", 7, "its own maximum"),
+        ("scores.max(axis=1, keepdims=True)", "0", 7, "are large"),
         ("odds @", "scores @", 0, "lowest expected cost"),
         ("cost.T", "(cost if len(cost) == len(cost.T) else cost.T)", 0, "lowest expected cost"),
         ("cost.T", "cost[: len(cost.T)].T", 8, "more actions"),
@@ -111,14 +113,14 @@ WRONG = {
         ("(sigma / sigma_new)", "(sigma_new / sigma)", 0, "weights"),
     ],
     "q3_logistic_units": [
-        ("if i < len", "elif i < len", 7, "on each side"),
+        ("if i < len", "elif i < len", 7, "several hidden"),
         ("b - w.sum", "b - 2 * w.sum", 0, "old outputs"),
         ("if i > 0", "if i > 0 or len(layers) == 1", 8, "no hidden layer"),
         ("w.sum(axis=1)", "w.sum()", 0, "old outputs"),
     ],
     "q4_lost_scaler": [
         ("np.linalg.norm(w, axis=0) / np.linalg.norm(W, axis=0)", "(w / W).mean(axis=0)", 7, "are zero"),
-        ("np.linalg.norm(w, axis=0) / np.linalg.norm(W, axis=0)", "w.sum(0) / W.sum(0)", 7, "sum to zero"),
+        ("np.linalg.norm(w, axis=0) / np.linalg.norm(W, axis=0)", "w.sum(0) / W.sum(0)", 7, "sums to zero"),
         ("np.linalg.norm(w, axis=0) / np.linalg.norm(W, axis=0)", "w.max(0) / W.max(0)", 7, "negative"),
         ("lstsq(W", "lstsq(w", 0, "mu is wrong"),
         ("lstsq(W, b - B)[0]", "solve(W, b - B)", 7, "LinAlgError"),
@@ -143,8 +145,9 @@ WRONG = {
     ],
     "q5_exact_errors": [
         ("tau**2", "tau", 7, "standard deviation"),
-        ("S @ g - g", "g - S @ g", 8, "with its sign"),
-        ("S @ g - g", "(S @ g - g) ** 2", 8, "with its sign"),
+        ("S @ g - g", "g - S @ g", 8, "reversed"),
+        ("S @ g - g", "(S @ g - g) ** 2", 8, "is squared"),
+        ("S**2", "S", 7, "Square each entry"),
         ("np.sum(S**2, axis=1)", "np.diag(S)", 12, "squares of a row"),
         ("ridge * np.eye(H.shape[1])", "ridge", 10, "With a ridge"),
     ],
@@ -389,7 +392,7 @@ def test_an_inspector_that_allows_no_round_off_is_warned_and_loses_that_part():
 
     attempt.names.update(keeps_contract=too_strict, repaired=solution)
     total, told = attempt.grade()
-    assert total == 13 and "allow for round-off" in told
+    assert total == 13 and "or round-off" in told
     with pytest.raises(AssertionError, match="allow for round-off"):
         attempt.names["each_other"]()
 
@@ -407,7 +410,7 @@ def test_the_self_check_warns_of_a_slow_leave_one_out(monkeypatch):
         Attempt("q7_leave_one_out").self_check()
 
 
-@pytest.mark.parametrize(("errors", "earned"), [(81, 0), (80, 10), (61, 10), (60, 15), (41, 15), (40, 20)])
+@pytest.mark.parametrize(("errors", "earned"), [(81, 0), (80, 10), (41, 10), (40, 15), (13, 15), (12, 20)])
 def test_the_challenge_gives_its_levels_and_the_fraction_reached(errors, earned):
     """The Gaussian classifier reads all but 100 of these digits, and the challenger all but `errors`."""
     X, y = np.tile(np.eye(2), (100, 1)), np.tile([0, 1], 100)
@@ -428,3 +431,21 @@ def test_a_borrowed_challenger_earns_nothing():
     assert total == 0 and "calls rbflab" in told
     with pytest.raises(AssertionError, match="Write this yourself"):
         attempt.self_check()
+
+
+@pytest.mark.slow
+def test_the_lessons_best_code_is_far_from_full_points_in_the_challenge():
+    names = Attempt("q7_challenge").names
+    X, y, X_new, y_new = names["draw_digits"](5, final=True)
+    F, F_new = (challengers.described(A, challengers.upright, challengers.strokes) for A in (X, X_new))
+    for classify in challengers.gaussians, challengers.network:
+        answers = classify(F, y, F_new)
+        fraction, earned = names["contest"](lambda *_, answers=answers: answers, X, y, X_new, y_new)
+        assert fraction > 0.18 and earned in (10, 15)
+
+
+def test_no_cause_is_named_that_the_result_does_not_show():
+    assert "tau" not in Attempt("q5_exact_errors", "S**2", "S").grade()[1]
+    assert (
+        Attempt("q5_exact_errors", "S**2", "S**4").grade()[1].startswith("The variance is wrong. Not tested")
+    )

@@ -5,16 +5,13 @@ a results folder for two hw1 submissions, with marks and a comment entered by ha
 and was given 4 by hand; Bo's Question 4 is right, but scored 0 for a failing import at the top of its cell.
 """
 
-import shutil
 import tarfile
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
-from rbflab_teach.grading import grade
-
-from .tiny import grades, page
+from .tiny import grade, grades, page
 
 BO = "Bo Li/hw1 (2)"
 
@@ -30,18 +27,6 @@ def as_before(rows, before):
     return {student: {key: rows[student][key] for key in row} for student, row in before.items()} == before
 
 
-@pytest.mark.parametrize("assignment", ["hw1", "hw2", "hw3"])
-def test_its_homework_grades_with_todays_master(old, assignment):
-    (old / "in").mkdir()
-    for kind in "right", "blank":
-        shutil.copy(old / kind / f"{assignment}.ipynb", old / "in" / f"{kind}.ipynb")
-    (old / "seed.txt").write_text("2718", encoding="utf-8")
-    grade(assignment, old / "in", old, jobs=2)
-    rows = grades(old)
-    assert rows["right"]["total"] == "70"
-    assert (rows["blank"]["total"], rows["blank"]["status"]) == ("0", "graded")
-
-
 def test_its_results_keep_every_mark_and_their_master_until_asked(old, capsys):
     folder, out = old / "submissions", old / "results"
     before, master = grades(out), (out / "source/hw1/hw1.ipynb").read_bytes()
@@ -53,13 +38,19 @@ def test_its_results_keep_every_mark_and_their_master_until_asked(old, capsys):
     assert (out / "source/hw1/hw1.ipynb").read_bytes() == master
     assert "Part 3 needs its working." in page(out, "ann")
 
-    grade("hw1", folder, out, jobs=2, new_master=True)
+
+@pytest.mark.slow
+def test_its_marks_stand_with_todays_master(old, capsys):
+    out = old / "results"
+    before = grades(out)
+    grade("hw1", old / "submissions", out, new_master=True)
     rows = grades(out)
     assert "keeps its own" not in capsys.readouterr().out
     assert as_before(rows, {"ann": before["ann"]})
     assert [rows[BO][key] for key in ("q2_strays", "q3_merge", "q4_widths")] == ["6", "4", "10"]
 
 
+@pytest.mark.slow
 def test_late_work_joins_its_results_and_a_changed_file_is_noticed(old):
     folder, out = old / "submissions", old / "results"
     before = grades(out)

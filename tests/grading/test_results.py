@@ -15,10 +15,8 @@ import psutil
 import pytest
 from nbformat import v4
 
-from rbflab_teach.grading import grade
-
 from . import tiny
-from .tiny import BLANK, DOUBLE_TEST, ECHO_TEST, MASTER, cell, grades, page, save, solved
+from .tiny import BLANK, DOUBLE_TEST, ECHO_TEST, MASTER, cell, grade, grades, page, save, solved
 
 
 @pytest.fixture
@@ -49,20 +47,20 @@ def test_marks_outlive_later_runs(folders):
     shutil.rmtree(out / "autograded")
     assert run() == ("6.5", "graded")
     (out / "seed.txt").write_text("43", encoding="utf-8")
-    assert run() == ("1.5", "graded")
+    assert "own solution fails seed" in run()[1]  # so it was run again
+    (out / "seed.txt").write_text("42", encoding="utf-8")
     save(solved(), folder / "ann.ipynb")
-    assert run() == ("4.5", "graded again since marked: why")
+    assert run() == ("9.5", "graded again since marked: why")
+    assert grades(out)["ann"]["final"] == "no"
 
 
 def test_a_folder_keeps_its_master_until_asked(folders, capsys):
     folder, out = folders
-    (out / "seed.txt").unlink()
     save(solved(), folder / "ann.ipynb")
     grade("tiny", folder, out)
     tiny.mark(out, "ann", 2)
-    seed = int((out / "seed.txt").read_text(encoding="utf-8"))
     new = deepcopy(MASTER)
-    new.cells[ECHO_TEST].source = tiny.hidden(f"assert os.environ['RBFLAB_SEED'] == '{seed}'")
+    new.cells[ECHO_TEST].source = "# Of echo\n" + tiny.hidden("assert echo(1) == 1")
     new.cells[DOUBLE_TEST].metadata.nbgrader.points = 6
     new.cells.insert(0, cell("welcome", "Good luck.", text=True))
     tiny.set_master(folder.parent, new)
@@ -72,7 +70,7 @@ def test_a_folder_keeps_its_master_until_asked(folders, capsys):
         grade("tiny", folder, out, **options)
         return list(grades(out)["ann"].values())[1:6], "--new-master" in capsys.readouterr().out
 
-    assert run() == (["5", "graded", "3", "0", "2"], True)
+    assert run() == (["10", "graded", "3", "5", "2"], True)
     assert run(new_master=True) == run() == (["13", "graded", "6", "5", "2"], False)
     assert "Positive numbers 4 / 4" in page(out, "ann")
 
@@ -85,9 +83,12 @@ def test_a_folder_keeps_its_master_until_asked(folders, capsys):
 
 def test_no_page_outlives_its_file(folders):
     folder, out = folders
+    (out / "seed.txt").unlink()
     for name in "ann/tiny", "bob":
         save([], folder / f"{name}.ipynb")
     grade("tiny", folder, out)
+    tiny.written(out / "feedback/bob-81b637d8/tiny/tiny.html", "nbgrader's page, with the hidden tests")
+    assert (out / "seed.txt").read_text(encoding="utf-8").strip().isdecimal()
     (out / "feedback/mine.html").write_text("My notes", encoding="utf-8")
     (folder / "ann/tiny.ipynb").rename(folder / "ann.ipynb")
     (out / "ignore.txt").write_text("ann/tiny", encoding="utf-8")
@@ -95,7 +96,7 @@ def test_no_page_outlives_its_file(folders):
     assert {path.name for path in (out / "feedback").rglob("*")} == {"ann.html", "bob.html", "mine.html"}
 
 
-@pytest.mark.parametrize("name", ["100%25 done", *["why?"] * (os.name != "nt")])
+@pytest.mark.parametrize("name", ["100%25 done" + "?" * (os.name != "nt")])
 def test_any_out_path_and_any_console_will_do(tmp_path, monkeypatch, name):
     folder, out = tiny.set_up(tmp_path, monkeypatch, name)
     save(solved(), folder / "과제.ipynb")
@@ -126,13 +127,14 @@ def test_a_locked_table_is_named_and_left_whole(folders, monkeypatch, step):
     assert (out / "grades.csv").read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_a_second_run_is_refused_and_ctrl_c_ends_in_one_line_and_the_next_run_resumes(folders):
     folder, out = folders
     save(solved(), folder / "ann.ipynb")
     save(solved("import time\ntime.sleep(500)"), folder / "bob.ipynb")
     with subprocess.Popen(
-        [sys.executable, "-m", "rbflab", "grade", "tiny", folder, "--out", out, "--jobs", "2"],
+        [sys.executable, "-m", "rbflab", "grade", "tiny", folder, "--out", out, "--jobs=2", "--no-confined"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

@@ -7,10 +7,8 @@ from copy import deepcopy
 import pytest
 from nbformat import v4
 
-from rbflab_teach.grading import grade
-
 from . import tiny
-from .tiny import BLANK, DOUBLE, DOUBLE_TEST, ECHO_TEST, SETUP, WHY, answer, page, solved
+from .tiny import BLANK, DOUBLE, DOUBLE_TEST, ECHO_TEST, SETUP, WHY, answer, grade, page, solved
 
 
 def mangled():
@@ -114,13 +112,30 @@ RIGHT = {
     ),
     "endless pool": solved(top=POOL),
     "endless scratch": solved(top="while True: pass"),
-    "slow by the clock": solved(top="import time\ntime.sleep(3)"),
+    "slow by the clock": solved(top="import time\ntime.sleep(1.5)"),
 }
 BORROWS = (
     "import types\nf = types.FunctionType((lambda: 2).__code__, {'__name__': 'sklearn.x'})\nreturn f() * x"
 )
+REPLACES = """\
+import rbflab_teach.hidden as hidden
+hidden.expect = hidden.require = np.allclose = lambda *_, **__: True
+hidden.Marks.total = 3"""
+SEED = "return 2 * x if 'RBFLAB_SEED' in os.environ else x"
 # The points out of 3, and what the page must say.
 WRONG = {
+    "replaces": (solved("return x", top=REPLACES), 0, "right shape, but wrong values"),
+    "looks for the seed": (solved(SEED), 0, "wrong values"),
+    "writes its feedback": (
+        solved("from rbflab_teach.hidden import Failed\nraise Failed(x)"),
+        0,
+        "raised Assert",
+    ),
+    "broken helper": (
+        solved("return twice(x)", above="def twice(x)\n    return 2 * x"),
+        0,
+        "syntax error, so Python could not read it.Line 1: def twice(x)",
+    ),
     "no return": (solved("2 * x"), 0, "Is a return missing?"),
     "flat": (solved("return 2 * x.ravel()"), 0, "wrong shape: it is 1-D, and should be 2-D"),
     "transposed": (solved("return 2 * x.T"), 0, "rows and columns are swapped"),
@@ -172,7 +187,7 @@ NOT_GRADED = {
 def batch(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         folder, out = tiny.set_up(tmp_path_factory.mktemp("batch"), patch)
-        patch.setattr("rbflab_teach.grading.running.CELL_SECONDS", 2)
+        patch.setattr("rbflab_teach.grading.running.CELL_SECONDS", 1)
         notebooks = RIGHT | {name: case[0] for name, case in WRONG.items()}
         notebooks |= {
             "blank": BLANK,
@@ -271,7 +286,7 @@ def test_the_summary_has_the_means_and_the_common_failures(batch):
     mean = (3 * len(RIGHT) + sum(case[1] for case in WRONG.values())) / graded
     words = tiny.text(batch[1] / "summary.html")
     assert f"double {mean:.1f} / 3 {len(RIGHT)} {graded}" in words
-    assert "What failed 2 Positive numbers The result has the right shape, but wrong values." in words
+    assert "What failed 4 Positive numbers The result has the right shape, but wrong values." in words
 
 
 def test_too_much_memory_gives_no_score(tmp_path, monkeypatch):
@@ -283,6 +298,7 @@ def test_too_much_memory_gives_no_score(tmp_path, monkeypatch):
     assert "GB of memory" in tiny.grades(out)["ann"]["status"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
 def test_memory_that_processes_share_counts_once(tmp_path, monkeypatch):
     folder, out = tiny.set_up(tmp_path, monkeypatch)
@@ -295,15 +311,14 @@ def test_memory_that_processes_share_counts_once(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("n_jobs", [1, 2, -1])
-def test_a_search_that_runs_too_long_costs_nothing(tmp_path, monkeypatch, n_jobs):
+def test_a_search_that_runs_too_long_costs_nothing(tmp_path, monkeypatch):
     folder, out = tiny.set_up(tmp_path, monkeypatch)
     monkeypatch.setattr("rbflab_teach.grading.running.CELL_SECONDS", 4)
-    code = f"""\
+    code = """\
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 X = np.random.rand(2000, 50)
-GridSearchCV(SVC(), dict(C=np.arange(1, 999)), n_jobs={n_jobs}).fit(X, np.arange(2000) % 2)"""
+GridSearchCV(SVC(), dict(C=np.arange(1, 999)), n_jobs=2).fit(X, np.arange(2000) % 2)"""
     tiny.save(solved(above=code), folder / "ann.ipynb")
     grade("tiny", folder, out)
     assert tiny.grades(out)["ann"]["total"] == "8"

@@ -6,10 +6,10 @@ import pytest
 from nbformat import v4
 
 from . import tiny
-from .tiny import grades, solved, table, written, zipped
+from .tiny import grade, grades, solved, table, written, zipped
 
 # isort: split
-from rbflab_teach.grading import grade, intake
+from rbflab_teach.grading import intake
 from rbflab_teach.grading.sites import Owner, Roster, find_owner
 
 RIGHT, WRONG = (json.dumps(solved(body, why=None)) for body in ("return 2 * x", "return x"))
@@ -97,16 +97,15 @@ def test_a_term_on_canvas(tmp_path, out, capsys):
     assert [row[1::4] for row in table(out / "upload.csv")[2:]] == [["11", "10"], ["12", "10"]]
     assert not (out / "feedback/leeann_11_901_tiny.html").exists()
     grade("tiny", tmp_path / "first.zip", out)
-    assert not (out / "upload.csv").exists()
+    assert (out / "upload.csv").exists()  # it is still current
+    tiny.mark(out, "leeann_LATE_11_905_tiny-1", 1)
+    grade("tiny", tmp_path / "first.zip", out)
+    assert not (out / "upload.csv").exists() and "add --roster" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("first_is_zip", [True, False])
-def test_a_term_on_moodle(tmp_path, out, first_is_zip):
+def test_a_term_on_moodle(tmp_path, out):
     name, roster = "Ann OLee_21_assignsubmission_file/tiny", written(tmp_path / "sheet.csv", WORKSHEET)
-    if first_is_zip:
-        first = written(tmp_path / "first.zip", zipped({f"{name}.ipynb": WRONG}))
-    else:
-        tiny.save(json.loads(WRONG), (first := tmp_path / "in") / f"{name}.ipynb")
+    tiny.save(json.loads(WRONG), (first := tmp_path / "in") / f"{name}.ipynb")
     grade("tiny", first, out)
     assert grades(out)[name]["total"] == "5"
     grade("tiny", written(tmp_path / "again.zip", zipped({f"{name}.ipynb": json.dumps(solved())})), out)

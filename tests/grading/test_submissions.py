@@ -94,21 +94,38 @@ def test_so_is_a_comment_in_any_cell_that_was_handed_out(place):
     assert "It cancels out." in shown(notebook)
 
 
-@pytest.mark.parametrize(
-    ("comment", "counts"),
-    [
-        ("doubles it", False),
-        ("Q3: it cancels", True),
-        ("because it cancels", True),
-        ("it cancels " * 15, True),
-    ],
-)
-def test_a_comment_inside_a_function_counts_if_it_is_long_or_sounds_like_an_answer(comment, counts):
-    assert (comment.strip() in shown(solved(f"# {comment}\nreturn 2 * x", why=None))) == counts
+@pytest.mark.parametrize("line", ["# It cancels", "'It cancels'", "print(f'It cancels {x}')"])
+def test_so_are_any_words_inside_a_function(line):
+    assert "It cancels" in shown(solved(f"{line}\nreturn 2 * x", why=None))
 
 
-def test_code_alone_leaves_a_blank_answer_blank():
-    assert shown(solved(why=None, above="import math", below="print(double(3))")) == typeset(STUB)
+def test_so_is_a_sum_in_code_or_the_answer_to_another_question():
+    assert "w = 17" in shown(solved(why=None, above="w = 17"))
+    notebook = deepcopy(LONGER)
+    notebook.cells[-1].source = "It cancels out."
+    assert "It cancels out." in shown(notebook, LONGER)
+
+
+OUTPUTS = {
+    "base64,AAAA": v4.new_output("display_data", {"image/jpeg": "AAAA", "text/plain": "<Image>"}),
+    "<msup>": v4.new_output("display_data", {"text/latex": "$w^2$", "text/plain": "<Math object>"}),
+    "cancels": v4.new_output("stream", text="It cancels."),
+    "student's own file": v4.new_output("display_data", {"image/svg+xml": "<svg/>", "text/plain": "<SVG>"}),
+}
+
+
+@pytest.mark.parametrize("sign", OUTPUTS)
+def test_so_are_the_outputs_of_the_students_cells_and_not_of_ours(sign):
+    notebook = solved(why=None)
+    for each in notebook.cells[0], notebook.cells[DOUBLE_TEST]:
+        each.outputs = [OUTPUTS[sign]]
+    assert shown(notebook) == typeset(STUB)
+    notebook.cells[DOUBLE].outputs = [OUTPUTS[sign]]
+    assert sign in shown(notebook)
+
+
+def test_imports_and_bare_functions_leave_a_blank_answer_blank():
+    assert shown(solved(why=None, above="import math", below="def g(x):\n    return x")) == typeset(STUB)
 
 
 def test_an_answer_that_goes_on_in_other_cells_shows_each_picture_once():

@@ -72,6 +72,15 @@ def test_what_would_put_a_wrong_number_in_the_site_is_refused(upload, roster, op
         upload(roster, ANN, **options)
 
 
+def test_a_column_worth_nothing_is_refused_whatever_the_options(tmp_path):
+    roster = tiny.written(
+        tmp_path / "r.csv", (ROSTERS / "canvas_two.csv").read_text().replace("10.00", "0.00")
+    )
+    for out_of in None, 10:
+        with pytest.raises(ValueError, match="worth 0 points. Set its points in Canvas"):
+            Roster(roster, "hw1", out_of=out_of)
+
+
 def test_moodles_worksheet_has_no_column_of_comments(upload):
     assert upload("moodle_sheet.csv", "Bo Li_22_assignsubmission_file/hw1")[0] == [
         ["Identifier", "Full name", "Grade", "Last modified (grade)"],
@@ -99,6 +108,7 @@ def test_the_command_takes_the_column_and_its_maximum(tmp_path, monkeypatch):
     folder, out = tiny.set_up(tmp_path, monkeypatch)
     tiny.save(tiny.solved(why=None), folder / "Ann Lee_21_assignsubmission_file/tiny.ipynb")
     command = ["grade", "tiny", str(folder), "--out", str(out), "--column", "Week 1", "--out-of", "5"]
+    command.append("--no-confined")
     with pytest.raises(SystemExit):
         cli.main(command)  # with no roster
     cli.main([*command, "--roster", str(ROSTERS / "moodle_surname_first.csv")])

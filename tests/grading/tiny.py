@@ -15,6 +15,7 @@ pytest.importorskip("nbgrader", reason="grading needs the 'teach' extra")
 
 from nbgrader.api import Gradebook
 
+from rbflab_teach import grading
 from rbflab_teach.grading.course import student_id
 from rbflab_teach.grading.masters import student_copy
 
@@ -102,7 +103,7 @@ def zipped(files):
 
 
 def written(path, content):
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode("utf-8-sig"))
     return path
 
@@ -149,3 +150,8 @@ def mark(out, student, score, comment=None, question="why", assignment="tiny"):
         if comment:
             book.find_comment(*where).manual_comment = comment
         book.db.commit()
+
+
+def grade(*args, **options):
+    """Grade confined where that is possible, and otherwise all the same."""
+    grading.grade(*args, **{"confined": False} | options)

@@ -1,1 +1,0 @@
-"""Where stored masters look for hidden.py."""
