@@ -19,6 +19,7 @@ def build():
     return Explorer(controls, lambda x: x, fig, ax.axvline, str, "A line.").ask(question)
 """
 EXPLORER, FAR_BELOW = 2, 13
+LAPTOP = {"device_scale_factor": 2, "has_touch": True}
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,7 @@ def notebook(lab):
     text = nbformat.v4.new_markdown_cell
     prose = [text("Words.\n\n" * 20) for _ in range(10)]
     lab.write("lecture.ipynb", [text("# A lecture"), SET_UP, "build()", *prose, "build()"])
-    with lab.open("lecture.ipynb", device_scale_factor=2) as notebook:
+    with lab.open("lecture.ipynb", **LAPTOP) as notebook:
         notebook.run_all()
         yield notebook
 

@@ -4,6 +4,8 @@ import pytest
 from lab_driver import Finger
 from playwright.sync_api import expect
 
+from .test_lecture import LAPTOP
+
 PAD = """
 import numpy as np
 from rbflab.explore import Explorer, Question, figure
@@ -47,7 +49,7 @@ def draw_by_mouse(explorer):
 @pytest.fixture(scope="module")
 def notebook(lab):
     lab.write("pad.ipynb", [PAD, "print('more\\n' * 80)"])
-    with lab.open("pad.ipynb", has_touch=True) as notebook:
+    with lab.open("pad.ipynb", **LAPTOP) as notebook:
         notebook.run_all()
         yield notebook
 

@@ -156,3 +156,18 @@ def test_the_manuals_way_to_update_a_clone_keeps_a_students_work(release, tmp_pa
     handout.hand_out(tmp_path / "clone/notebooks", mine := tmp_path / "clone" / launch.split()[-1])
     assert read(mine) == {"01.ipynb": [*FIRST, "mine"], "01_new.ipynb": SECOND, "02.ipynb": ["unchanged"]}
     assert read(tmp_path / "clone/notebooks") == {"01.ipynb": SECOND, "02.ipynb": ["unchanged"]}
+
+
+@pytest.mark.parametrize("commit", ["1836bf2", "ace90aa", "6bc30d4"], ids=["1.0.0", "1.1.0", "1.2.0"])
+def test_work_in_a_lesson_of_an_earlier_release_stays_and_gets_todays_beside_it(tmp_path, commit):
+    name = "03_why_least_squares_fails.ipynb"
+    command = ["git", "show", f"{commit}:notebooks/{name}"]
+    if not shutil.which("git") or (old := subprocess.run(command, cwd=ROOT, capture_output=True)).returncode:
+        pytest.skip("this copy of the course has no history")
+    notebook = nbformat.reads(old.stdout.decode(), 4)
+    notebook.cells.append(new_code_cell("mine = 1"))
+    nbformat.write(notebook, mine := tmp_path / name)
+    saved = mine.read_bytes()
+    handout.hand_out(ROOT / "notebooks", tmp_path)
+    assert mine.read_bytes() == saved
+    assert mine.with_stem(f"{mine.stem}_new").read_bytes() == (ROOT / "notebooks" / name).read_bytes()
