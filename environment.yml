@@ -31,6 +31,7 @@ dependencies:
   # `pytest notebooks`
   - nbval>=0.11
   - pytest>=8
+  - pytest-xdist
   # This checkout itself
   - pip
   - pip:
