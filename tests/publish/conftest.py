@@ -243,14 +243,24 @@ def visit(site, browser):
     assert faults == []
 
 
+# Most of a page is formulas and coloured code, which are slow to check. Keep the words that a screen reader
+# gets from each formula's MathML, and one sample of each colour.
+THIN_OUT = """() => {
+    document.querySelectorAll("mjx-math[aria-hidden]").forEach((it) => it.replaceChildren());
+    document.querySelectorAll("mjx-assistive-mml").forEach((it) => it.replaceChildren(it.textContent));
+    const colours = new Set();
+    for (const it of document.querySelectorAll(".highlight span")) {
+        colours.has(it.className) ? it.replaceWith(it.textContent) : colours.add(it.className);
+    }
+    document.body.normalize();
+    window.fitToWidth?.(); // since the widths of tables have changed
+}"""
+
+
 @pytest.fixture
 def violations():
     def violations(page):
-        # The formulas' glyphs are most of a page, and slow to check. A screen reader gets MathML instead.
-        page.evaluate(
-            "document.querySelectorAll('mjx-math[aria-hidden]').forEach((it) => it.replaceChildren())"
-        )
-        page.evaluate("window.fitToWidth?.()")  # since that changes the widths of tables
+        page.evaluate(THIN_OUT)
         found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response
         return [(rule["id"], node["html"][:200]) for rule in found["violations"] for node in rule["nodes"]]
 

@@ -178,12 +178,12 @@ def test_a_page_is_light_fits_a_phone_and_is_accessible(visit, violations, site,
     assert violations(page) == []
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_the_formula_sheet_prints_on_two_pages(visit, paper):
+def test_the_formula_sheet_prints_on_two_pages(visit):
     page = visit("formulas")
-    sides = pypdf.PdfReader(io.BytesIO(page.pdf(format=paper))).pages
-    assert len(sides) == 2
-    assert "Skip to content" not in sides[0].extract_text()  # the theme would print it over a formula
+    for paper in ("A4", "Letter"):
+        sides = pypdf.PdfReader(io.BytesIO(page.pdf(format=paper))).pages
+        assert len(sides) == 2
+        assert "Skip to content" not in sides[0].extract_text()  # the theme would print it over a formula
 
 
 @pytest.mark.parametrize("deck", DECKS)
