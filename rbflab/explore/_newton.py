@@ -20,11 +20,15 @@ def newton_logistic(H: Array, Y: Array, bias: bool = True) -> tuple[Array, Array
     def loss(W: Array) -> float:
         return -np.sum(Y * special.log_softmax(A @ W, axis=1))
 
+    E = loss(W)
     for _ in range(_MAX_STEPS):
-        before, step = loss(W), _newton_step(A, Y, W)
-        shorter = (W - step / 2**halvings for halvings in range(30))
-        W = next((trial for trial in shorter if loss(trial) < before), W)
-        if loss(W) > (1 - _MIN_GAIN) * before:
+        before, step = E, _newton_step(A, Y, W)
+        for halvings in range(30):
+            trial = W - step / 2**halvings
+            if (tried := loss(trial)) < before:
+                W, E = trial, tried
+                break
+        if before - E < _MIN_GAIN * before:
             break
     return W[: len(peaks)] / peaks[:, None], W[-1] if bias else np.zeros(Y.shape[1])
 
