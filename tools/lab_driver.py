@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -91,8 +92,9 @@ class Notebook:
         self.page.wait_for_function(f"{last}.executionCount", timeout=5000 * PATIENCE)
 
     def cells(self) -> list[dict[str, Any]]:
-        """The cells as they would be saved now."""
-        return self.js("panel.model.toJSON().cells")
+        """The cells as they would be saved now, less their HTML, whose pictures are slow to fetch."""
+        light = "(key, value) => key === 'text/html' ? undefined : value"
+        return json.loads(self.js(f"JSON.stringify(panel.model.toJSON().cells, {light})"))
 
     def errors(self) -> list[dict[str, Any]]:
         outputs = [output for cell in self.cells() for output in cell.get("outputs", [])]
@@ -163,8 +165,7 @@ class Server:
     """A running `rbflab lab`, and the folder that it serves."""
 
     folder: Path
-    _server: dict[str, Any]
-    _environment: dict[str, str]
+    details: dict[str, Any]
 
     def write(self, name: str, sources: list[Any]) -> None:
         """Make a notebook of cells. A string is a code cell."""
@@ -172,14 +173,10 @@ class Server:
         metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.folder / name)
 
-    def trust(self, name: str) -> None:
-        command = [sys.executable, "-m", "jupyter", "trust", str(self.folder / name)]
-        subprocess.run(command, env=self._environment, check=True, capture_output=True, timeout=PATIENCE)
-
     def address(self, name: str) -> str:
         """Where a notebook opens in a workspace of its own."""
-        workspace = f"{self._server['url']}lab/workspaces/w{time.monotonic_ns()}"
-        return f"{workspace}/tree/{name}?token={self._server['token']}"
+        workspace = f"{self.details['url']}lab/workspaces/w{time.monotonic_ns()}"
+        return f"{workspace}/tree/{name}?token={self.details['token']}"
 
 
 @dataclass
@@ -249,7 +246,20 @@ def serve(*jupyter: str) -> Iterator[Server]:
         # The .html is written after the .json.
         with running(command, root, "JUPYTER_RUNTIME_DIR/jpserver-*.html", environment):
             details = json.loads(next(root.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_bytes())
-            yield Server(root / "lessons", details, environment)
+            _wait_for_port(details["port"])
+            yield Server(root / "lessons", details)
+
+
+def _wait_for_port(port: int) -> None:
+    """Jupyter writes its files a moment before it listens."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            return socket.create_connection(("127.0.0.1", port)).close()
+        except ConnectionRefusedError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
 
 
 @contextmanager

@@ -1,15 +1,12 @@
 import errno
 import json
 import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import nbformat
-import psutil
 import pytest
+from lab_driver import serve
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from rbflab._course import lab
@@ -90,42 +87,28 @@ def test_a_file_is_not_a_folder(checkout):
 
 
 @pytest.fixture
-def server(tmp_path):
+def server(tmp_path, monkeypatch):
     """Start `rbflab lab` for a user who has another Python registered as the kernel python3."""
     other = tmp_path / "other/kernels/python3"
     other.mkdir(parents=True)
     (other / "kernel.json").write_text('{"argv": ["elsewhere"], "display_name": "Other"}', encoding="utf-8")
-    env = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA", "RUNTIME")}
-    env["JUPYTER_PATH"] = str(tmp_path / "other")
-    command = [sys.executable, "-m", "rbflab", "lab", tmp_path / "work", "--no-browser", "--ip", "127.0.0.1"]
-    process = subprocess.Popen([*command, "--port", "0"], env=os.environ | env)
-    try:
-        while not any((tmp_path / "RUNTIME").glob("jpserver-*.html")):  # written after the .json
-            assert process.poll() is None
-            time.sleep(0.1)
-        info = json.loads(next((tmp_path / "RUNTIME").glob("jpserver-*.json")).read_bytes())
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "other"))
+    with serve() as server:
+        yield server
 
-        def request(path, body=None):
-            headers = {"Authorization": f"token {info['token']}"}
-            data, method = (json.dumps(body).encode(), "PUT") if body else (None, "GET")
-            return build_opener(ProxyHandler({})).open(
-                Request(info["url"] + path, data, headers, method=method)
-            )
 
-        yield request
-    finally:
-        if process.poll() is None:
-            for child in psutil.Process(process.pid).children():  # on Windows, python.exe is a launcher
-                child.kill()
-        process.kill()
-        process.wait()
+def request(server, path, body=None):
+    headers = {"Authorization": f"token {server.details['token']}"}
+    data, method = (json.dumps(body).encode(), "PUT") if body else (None, "GET")
+    asked = Request(server.details["url"] + path, data, headers, method=method)
+    return build_opener(ProxyHandler({})).open(asked)
 
 
 @pytest.mark.slow
-def test_a_real_server_opens_the_start_page_on_our_kernel_and_saves_stills(server, tmp_path):
-    with server("") as page:
+def test_a_real_server_opens_the_start_page_on_our_kernel_and_saves_stills(server):
+    with request(server, "") as page:
         assert page.url.partition("?")[0].endswith("/lab/tree/00_start_here.ipynb")
-    with server("api/kernelspecs") as reply:
+    with request(server, "api/kernelspecs") as reply:
         assert "ipykernel_launcher" in json.load(reply)["kernelspecs"]["python3"]["spec"]["argv"]
 
     outputs = [
@@ -135,7 +118,7 @@ def test_a_real_server_opens_the_start_page_on_our_kernel_and_saves_stills(serve
     ]
     cells = [new_markdown_cell("Hello"), new_code_cell(outputs=outputs)]
     notebook = new_notebook(cells=cells, metadata={"widgets": {}})
-    server("api/contents/mine.ipynb", {"type": "notebook", "content": notebook}).close()
-    saved = nbformat.read(tmp_path / "work/mine.ipynb", 4)
+    request(server, "api/contents/mine.ipynb", {"type": "notebook", "content": notebook}).close()
+    saved = nbformat.read(server.folder / "mine.ipynb", 4)
     assert [output.get("data") for output in saved.cells[1].outputs] == [{"text/html": "<img>"}, VIEW, None]
     assert "widgets" not in saved.metadata
