@@ -50,9 +50,9 @@ def test_every_package_that_is_imported_is_declared():
     assert undeclared == set()
 
 
-def test_only_the_command_line_and_an_old_name_reach_up_to_the_lecturers_package():
+def test_only_the_command_line_reaches_up_to_the_lecturers_package():
     reaching = {path.name for path in (ROOT / "rbflab").rglob("*.py") if "rbflab_teach" in imports(path)}
-    assert reaching == {"cli.py", "hidden.py"}
+    assert reaching == {"cli.py"}
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
