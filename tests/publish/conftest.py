@@ -218,16 +218,27 @@ def browser(lacking):
     expect.set_options(timeout=None)
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for the module: a new tab compiles MathJax and the checker again, which nearly doubles the time."""
+    with browser.new_page(has_touch=True) as page:
+        page.faults = faults = []
+        page.set_default_timeout(60_000)
+        page.add_init_script("document.addEventListener('typeset', () => window.typeset = true)")
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda it: it.type == "error" and faults.append(f"{it.text} {it.location}"))
+        page.on(
+            "request", lambda r: (page.requested if r.url.startswith(page.base) else faults).append(r.url)
+        )
+        yield page
+
+
 @pytest.fixture
-def visit(site, browser):
+def visit(site, tab):
     """Open a page of the module's site. The test fails on an error, or on a request to anywhere else."""
-    page, faults = browser.new_page(has_touch=True), []
-    page.set_default_timeout(60_000)
-    page.add_init_script("document.addEventListener('typeset', () => window.typeset = true)")
-    page.on("pageerror", lambda error: faults.append(error.message))
-    page.on("console", lambda line: line.type == "error" and faults.append(f"{line.text} {line.location}"))
-    page.on("request", lambda r: (page.requested if r.url.startswith(page.base) else faults).append(r.url))
-    page.faults = faults
+    page = tab
+    page.faults.clear()
+    page.emulate_media(color_scheme="light")
 
     def visit(name, width=1280, base=None, query=""):
         page.base = base = base or site.as_uri() + "/"
@@ -239,8 +250,11 @@ def visit(site, browser):
         return page
 
     yield visit
-    page.close()
-    assert faults == []
+    for popup in page.context.pages[1:]:
+        popup.close()
+    page.evaluate("location.protocol === 'about:' || localStorage.clear()")
+    page.goto("about:blank")
+    assert page.faults == []
 
 
 # Most of a page is formulas and coloured code, which are slow to check. Keep the words that a screen reader
