@@ -1,7 +1,7 @@
 """Whose each file is, so that what one student sent makes one row."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
@@ -53,21 +53,25 @@ def gather(entries: list[Entry], assignment: str, blank: NotebookNode) -> tuple[
     groups = defaultdict(list)
     for entry in entries:
         groups[_sender(entry.file.student, folders)].append(entry)
-    shipped = _in_every_folder([groups[folder] for folder in folders if folder in groups])
+    shipped = _in_most_folders([groups[folder] for folder in folders if folder in groups])
 
     rows: list[Entry] = []
     for sender, group in groups.items():
         notebooks = [entry for entry in group if entry.file.notebook]
         own = [entry for entry in group if entry.file.student in copies]
-        if sender and own:  # lessons, other assignments and a spare blank copy need no row
+        is_zip = isinstance(sender, str) and sender not in folders
+        one_student = sender and not (is_zip and len(own) > 1)  # or a whole class's zip, put in a folder
+        if one_student and own:  # lessons, other assignments and a spare blank copy need no row
             worked = [entry for entry in own if own_cells(entry.file.cells, blank)] or own[:1]
             notebooks = [entry for entry in notebooks if entry in worked or entry.file.problem]
         rows += notebooks
         for entry in group:
             file = entry.file
             if file.notebook:
-                entry.twins = [other.file.student for other in notebooks if sender and other is not entry]
-            elif not (takers := [n for n in notebooks if sender or _points_to(n.file, file.student)]):
+                entry.twins = [
+                    other.file.student for other in notebooks if one_student and other is not entry
+                ]
+            elif not (takers := [n for n in notebooks if sender or _goes_with(n.file, file, assignment)]):
                 rows.append(entry)
             elif file.may_hold_an_answer and file.checksum not in shipped:
                 for taker in takers:
@@ -92,15 +96,24 @@ def _sender(student: str, folders: set[str]) -> object:
     if owner := find_owner(student):
         return owner.site, owner.id, owner.name
     archive, inside, _ = student.lower().partition(".zip/")
-    if inside:
-        return archive
-    return next((folder for folder in folders if student.startswith(folder)), None)
+    return next((folder for folder in folders if student.startswith(folder)), archive if inside else None)
 
 
-def _in_every_folder(groups: list[list[Entry]]) -> set[str]:
+def _in_most_folders(groups: list[list[Entry]]) -> set[str]:
     """Return the checksums of the documents that came with the repository, such as its README."""
-    held = [{entry.file.checksum for entry in group if not entry.file.picture} for group in groups]
-    return set.intersection(*held) if len(held) > 1 else set()
+    held = Counter(
+        each for group in groups for each in {e.file.checksum for e in group if not e.file.picture}
+    )
+    return {checksum for checksum, count in held.items() if count > max(1, len(groups) / 2)}
+
+
+def _goes_with(notebook: Submission, file: Submission, assignment: str) -> bool:
+    """Return whether a file bears the same student's name as a notebook, or is linked from it."""
+    words = telling_words(notebook.student.rpartition("/")[2], assignment)
+    named = bool(words) and telling_words(notebook.student, assignment) <= telling_words(
+        file.student, assignment
+    )
+    return (named and file.may_hold_an_answer) or _points_to(notebook, file.student)
 
 
 def _points_to(notebook: Submission, name: str) -> bool:

@@ -54,31 +54,30 @@ def upgrade(book: Book, inbox: Inbox, master: NotebookNode, found: list[Submissi
     for folder in outdated:
         file = inbox.load(*held[folder]) if folder in held else Submission("")
         record = records[folder] or _upgrade_student(book, folder, file, edition)
-        grades = book.entry(folder).grades
-        _add_what_was_shown(
-            record, grades, entries.get(folder, Entry(file)), edition, early=not records[folder]
-        )
+        _add_what_was_shown(book, record, entries.get(folder, Entry(file)), folder, edition)
         book.write_record(folder, record)
 
 
-def _add_what_was_shown(
-    record: dict, grades: list[Grade], entry: Entry, edition: Edition, early: bool
-) -> None:
+def _add_what_was_shown(book: Book, record: dict, entry: Entry, folder: str, edition: Edition) -> None:
     """Record what the marker has seen of all that a blank answer now shows them.
 
-    If they have marked on the student's page, that is all but the saved outputs. Before release 1.2.0 nothing
-    drew their eye to text outside the answer cells, so there it counts only where they gave points.
+    If they have marked on the student's page, that is all but the saved outputs, and any files that were not
+    listed there. Before release 1.2.0 nothing drew their eye to text outside the answer cells, so there it
+    counts only where they gave points.
     """
-    words = own_words(entry.file.cells, edition.blank)
+    early, grades = not book.read_record(folder), book.entry(folder).grades
+    opened = any(grade.manual_score is not None for grade in grades)
+    page = book.course.read_notebook(folder)
+    had_files = page and any("beside" in cell.metadata for cell in page.cells)
     answer_cells = {cell_name(cell) for cell in edition.blank.cells if is_solution(cell)}
-    by_hand = any(grade.manual_score is not None for grade in grades)
+    words = own_words(entry.file.cells, edition.blank)
+    noticed = [piece for piece in words if opened and (not early or piece.name in answer_cells)]
     for grade in grades:
-        if grade.manual_score or (by_hand and not early):
-            seen = digests(words, entry)
-        else:
-            seen = digests([piece for piece in words if by_hand and piece.name in answer_cells])
+        seen = digests(words, entry) if grade.manual_score else digests(noticed, entry if had_files else None)
         for grounds in filter(None, record[grade.name].values()):
             grounds["elsewhere"] = seen
+            if not early and (had_files or entry.beside):  # which files go with a notebook has changed
+                grounds["answer"] = ""
 
 
 def _list_received(inbox: Inbox) -> None:

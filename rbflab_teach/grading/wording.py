@@ -144,7 +144,7 @@ class Wordings:
 
 
 def _name(given: NotebookNode) -> str:
-    return str(cell_name(given) or given.get("id"))
+    return cell_name(given) or given.get("id", "")
 
 
 def _checksum_with(given: NotebookNode, points: float) -> str:

@@ -5,7 +5,7 @@ import json
 import pytest
 from nbformat import v4
 
-from .tiny import BLANK, solved, written
+from .tiny import BLANK, solved, written, zipped
 
 # isort: split
 from rbflab_teach.grading.inbox import Inbox
@@ -63,3 +63,10 @@ def test_a_folder_of_many_students_hides_nobody(tmp_path):
 def test_two_worked_copies_in_one_folder_both_stay(tmp_path):
     rows = deliver(tmp_path, "in", {"ann/tiny.ipynb": WORK, "ann/tiny-Copy1.ipynb": OTHER})
     assert [entry.twins for entry in rows.values()] == [["ann/tiny-Copy1"], ["ann/tiny"]]
+
+
+def test_nor_does_a_classs_zip_in_a_folder_and_a_loose_photograph_finds_its_notebook(tmp_path):
+    archive = zipped({"ann.ipynb": WORK, "bob.ipynb": json.dumps(BLANK), "cy.ipynb": LESSON})
+    rows = deliver(tmp_path, "in", {"class.zip": archive, "di.ipynb": WORK, "Di q1.jpg": "x"})
+    assert len(rows) == 4 and not any(entry.twins for entry in rows.values())
+    assert [file.student for file in rows["di"].beside] == ["Di q1.jpg"]
