@@ -5,21 +5,18 @@ a results folder for two hw1 submissions, with marks and a comment entered by ha
 and was given 4 by hand; Bo's Question 4 is right, but scored 0 for a failing import at the top of its cell.
 """
 
-import tarfile
-from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
-from .tiny import grade, grades, page
+from .tiny import grade, grades, page, unpack_release
 
 BO = "Bo Li/hw1 (2)"
 
 
 @pytest.fixture
 def old(tmp_path):
-    with tarfile.open(Path(__file__).with_name("release_1_0_0.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+    unpack_release("1_0_0", tmp_path)
     return tmp_path
 
 

@@ -8,13 +8,11 @@ Question 2 is right but starts with `from __future__ import annotations`.
 """
 
 import shutil
-import tarfile
-from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
-from .tiny import grade, grades, mark, page, written, zipped
+from .tiny import grade, grades, mark, page, unpack_release, written, zipped
 
 ANN, BO, CY = "leeann_11_901_hw4", "libo_12_902_hw4", "ngcy_13_903_hw4"
 DI, ED, FLO = "ozdi_14_904_hw4", "poed_15_905_hw4", "rayflo_16_906_hw4"
@@ -22,8 +20,7 @@ DI, ED, FLO = "ozdi_14_904_hw4", "poed_15_905_hw4", "rayflo_16_906_hw4"
 
 @pytest.fixture
 def old(tmp_path):
-    with tarfile.open(Path(__file__).with_name("release_1_1_0.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+    unpack_release("1_1_0", tmp_path)
     return tmp_path
 
 

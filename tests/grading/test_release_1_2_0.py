@@ -7,13 +7,11 @@ sent the blank copy.
 """
 
 import json
-import tarfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from .tiny import grade, grades, mark, page
+from .tiny import grade, grades, mark, page, unpack_release
 
 # isort: split
 from rbflab_teach.grading.masters import migrated
@@ -23,8 +21,7 @@ DI = "ozdi_14_904_hw4"
 
 @pytest.fixture(autouse=True)
 def unpack(tmp_path):
-    with tarfile.open(Path(__file__).with_name("release_1_2_0.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+    unpack_release("1_2_0", tmp_path)
 
 
 def test_its_results_open_with_every_mark_and_comment(tmp_path):

@@ -5,7 +5,9 @@ import html
 import io
 import json
 import re
+import tarfile
 from copy import deepcopy
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
@@ -106,6 +108,12 @@ def written(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode("utf-8-sig"))
     return path
+
+
+def unpack_release(release, folder):
+    with tarfile.open(Path(__file__).with_name(f"release_{release}.tar.xz")) as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            written(folder / member.name, archive.extractfile(member).read())
 
 
 def set_master(root, master):
