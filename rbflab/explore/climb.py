@@ -42,7 +42,7 @@ SHAPE_QUESTION = Question(
     ["The 100 spheres", "They are about equal", "The 10 full covariances"],
     2,
     "A sphere knows only where a style is. A full covariance also knows how it varies. Ten of them do "
-    "as well as the Gaussian classifier, and 100 spheres are clearly worse.",
+    "as well as the Gaussian classifier, and 100 spheres are over 3 percentage points worse.",
     setting={"k": 10, "per_class": True, "shape": "full"},
 )
 
