@@ -21,26 +21,3 @@ from rbflab.explore.curves._pictures import (
     show_sum,
     show_widths,
 )
-
-__all__ = [
-    "NOISE",
-    "RIDGE_QUESTION",
-    "SIZE_QUESTION",
-    "TRADE_QUESTION",
-    "WIDTH_QUESTION",
-    "measure",
-    "precise_miss",
-    "ridge_explorer",
-    "show_approximation",
-    "show_data",
-    "show_interpolation",
-    "show_noise",
-    "show_normalized",
-    "show_radial",
-    "show_sum",
-    "show_widths",
-    "size_explorer",
-    "trade_explorer",
-    "truth",
-    "width_explorer",
-]

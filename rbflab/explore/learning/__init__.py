@@ -23,23 +23,3 @@ from rbflab.explore.learning._relatives import (
     show_comparison,
     show_units,
 )
-
-__all__ = [
-    "DEAD_QUESTION",
-    "DESCENT_QUESTION",
-    "FAR_QUESTION",
-    "GAIN_QUESTION",
-    "RATE_QUESTION",
-    "clusters",
-    "competition_explorer",
-    "count_stored",
-    "delta_explorer",
-    "descent_explorer",
-    "far_explorer",
-    "gain_explorer",
-    "show_centers",
-    "show_comparison",
-    "show_pull",
-    "show_units",
-    "show_valleys",
-]

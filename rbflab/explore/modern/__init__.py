@@ -5,15 +5,3 @@ from rbflab.explore.modern._descent import DESCENT_QUESTION, descent_explorer
 from rbflab.explore.modern._landscapes import show_landscapes
 from rbflab.explore.modern._survey import SURVEY_QUESTION, survey_explorer
 from rbflab.explore.modern._terrain import show_maps, terrain
-
-__all__ = [
-    "DESCENT_QUESTION",
-    "KEYS_QUESTION",
-    "SURVEY_QUESTION",
-    "attention_explorer",
-    "descent_explorer",
-    "show_landscapes",
-    "show_maps",
-    "survey_explorer",
-    "terrain",
-]

@@ -6,17 +6,6 @@ from rbflab.explore.raw_space._bits import BITS_QUESTION, bits_explorer
 from rbflab.explore.raw_space._kernels import SHAPE_QUESTION, kernel_explorer
 from rbflab.explore.raw_space._own_file import checked, fold_scores, show_folds
 
-__all__ = [
-    "BITS_QUESTION",
-    "SHAPE_QUESTION",
-    "bits_explorer",
-    "checked",
-    "kernel_explorer",
-    "penguins",
-    "fold_scores",
-    "show_folds",
-]
-
 
 def penguins() -> tuple[Array, Array]:
     """Return X (333, 2), flipper length and bill length in millimetres, and the species y (333,)."""

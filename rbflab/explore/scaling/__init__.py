@@ -8,21 +8,6 @@ from rbflab.explore.scaling._pictures import show_folding, show_masses, show_tan
 from rbflab.explore.scaling._precision import GAP_QUESTION, precision_explorer
 from rbflab.explore.scaling._training import training_error
 
-__all__ = [
-    "CHECK_QUESTION",
-    "GAP_QUESTION",
-    "NEURON_QUESTION",
-    "check_explorer",
-    "neuron_explorer",
-    "penguins",
-    "precision_explorer",
-    "show_folding",
-    "show_masses",
-    "show_tanh",
-    "show_weights",
-    "training_error",
-]
-
 
 def penguins() -> tuple[Array, Array]:
     """Return X (333, 3): flipper length, bill depth, is it a Gentoo; and Y (333, 2): mass, is it male."""
