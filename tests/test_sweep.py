@@ -19,8 +19,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rbflab.explore._mechanism import frames
 from rbflab.explore._mechanism.painter import HEADLINE_HEIGHT
+from rbflab_teach.publish import frames
 
 from .running import LESSONS, Run, nudged_data, short, sources
 

@@ -15,7 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from rbflab.explore import Explorer
-from rbflab.explore._mechanism.frames import save_frames
+from rbflab_teach.publish.frames import save_frames
 
 
 class _Shell(InteractiveShell):

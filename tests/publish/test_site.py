@@ -22,9 +22,9 @@ from firefox_driver import FIREFOX, NO_FIREFOX, firefox
 from rbflab._course.cli import main
 from rbflab._course.outline import read_outline
 from rbflab.explore._mechanism.exercises import exercises as registered
-from rbflab.explore._mechanism.frames import save_picture
 from rbflab_teach.publish import exercises, explorers, outputs
 from rbflab_teach.publish.course import read_course
+from rbflab_teach.publish.frames import save_picture
 from rbflab_teach.publish.lessons import tagged
 
 pytestmark = pytest.mark.slow

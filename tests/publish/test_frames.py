@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from rbflab.explore import Explorer, Question, choice, figure, slider, switch
-from rbflab.explore._mechanism.frames import save_frames
 from rbflab.explore._mechanism.pad import Pad
+from rbflab_teach.publish.frames import save_frames
 
 
 def explorer(controls, **options):
