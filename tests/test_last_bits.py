@@ -1,6 +1,6 @@
 """No stored output depends on the processor. A trained network magnifies the last bits of its data.
 
-test_sweep.py runs every lesson with the nudge of seed 1.
+test_sweep.py runs every lesson with the nudge of seed 1, and under .ci/colab with that of seed 3.
 """
 
 from contextlib import chdir
@@ -19,7 +19,7 @@ from .running import LESSONS, MASTERS, Run, nudged_data, short, sources
     ("path", "seed"),
     [
         pytest.param(path, seed, id=f"{short(path)}-{seed}")
-        for paths, seeds in [(LESSONS, [2, 3]), (MASTERS, [1, 2, 3])]
+        for paths, seeds in [(LESSONS, [2]), (MASTERS, [1, 2, 3])]
         for path in paths
         for seed in seeds
     ],

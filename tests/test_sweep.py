@@ -6,6 +6,7 @@ lesson's own tests. One run of a lesson serves all the tests here. Its data has 
 
 import dis
 import io
+import os
 import re
 import warnings
 from collections import defaultdict
@@ -23,6 +24,8 @@ from rbflab.explore._mechanism.painter import HEADLINE_HEIGHT
 from rbflab_teach.publish import frames
 
 from .running import LESSONS, Run, nudged_data, short, sources
+
+NUDGE = int(os.environ.get("RBFLAB_NUDGE", 1))
 
 
 def cells_that_differ_when_run_again(run):
@@ -56,7 +59,7 @@ def path(request):
 
 @pytest.fixture(scope="module")
 def run(path, tmp_path_factory):
-    with chdir(tmp_path_factory.mktemp("lesson")), nudged_data(1):  # a lesson may write files
+    with chdir(tmp_path_factory.mktemp("lesson")), nudged_data(NUDGE):  # a lesson may write files
         run = Run(sources(path))
         yield run
         run.close()

@@ -5,6 +5,7 @@ import hashlib
 import os
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -21,9 +22,10 @@ LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 def fingerprint(notebook: NotebookNode, root: Path) -> str:
     """Of a notebook's code, and of every module of rbflab.explore that it imports, directly or not."""
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    present = set(root.glob("rbflab/explore/**/*.py"))
     found, waiting = {}, list(code)
     while waiting:
-        for file in explore_files(waiting.pop(), root) - set(found):
+        for file in (explore_files(waiting.pop(), root) & present) - set(found):
             found[file] = file.read_text(encoding="utf-8")
             waiting.append(found[file])
     code += [found[file] for file in sorted(found, key=Path.as_posix)]
@@ -31,21 +33,26 @@ def fingerprint(notebook: NotebookNode, root: Path) -> str:
 
 
 def explore_files(source: str, root: Path) -> set[Path]:
-    """The files in rbflab/explore that this source's imports load, the packages above them included."""
+    """The files in rbflab/explore that this source's imports may load, the packages above them included."""
+    modules = [name.split(".") for name in imported(source) if f"{name}.".startswith("rbflab.explore.")]
+    stems = {root.joinpath(*parts[:end]) for parts in modules for end in range(2, len(parts) + 1)}
+    return {file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")}
+
+
+@cache
+def imported(source: str) -> list[str]:
+    """The full name of each thing that a cell or a module imports."""
     try:
         tree = ast.parse(TransformerManager().transform_cell(source))
     except SyntaxError:  # as in an exercise with a gap; such a cell imports nothing
-        return set()
+        return []
     names = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             names += [f"{node.module}.{alias.name}" for alias in node.names]
-    modules = [name.split(".") for name in names if f"{name}.".startswith("rbflab.explore.")]
-    stems = {root.joinpath(*parts[:end]) for parts in modules for end in range(2, len(parts) + 1)}
-    files = {file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py")}
-    return files & set(root.glob("rbflab/explore/**/*.py"))  # not exists(), which may ignore letter case
+    return names
 
 
 def stamp(notebook: NotebookNode, root: Path = ROOT) -> None:

@@ -247,6 +247,7 @@ def test_the_map_follows_a_drag_and_a_centre_can_be_read_added_removed_and_resto
 
 def test_painted_points_are_drawn_in_place_and_travel_in_the_address(visit, js):
     page = visit()
+    page.evaluate("() => { let s = 1; Math.random = () => (s = (s * 48271) % 2147483647) / 2147483647; }")
     page.get_by_label("Your own").check()
     for label, x2 in [(0, 2), (1, -2)]:
         page.get_by_label(re.compile(f"Paint.*{label}")).check()
