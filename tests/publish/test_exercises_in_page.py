@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import nbformat
@@ -124,14 +125,23 @@ def test_each_kind_of_answer_gets_its_words(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def site(real_runtime, small_course, host, tmp_path_factory):
+def publish(real_runtime, small_course, host, tmp_path_factory):
+    """A function that publishes a lesson, with any further cells above its exercises."""
     checkout = shutil.copytree(small_course, tmp_path_factory.mktemp("exercises") / "course")
-    size = exercise("size = ...\ncheck(size, 3)", "size = 3")
-    write_lesson(checkout, exercise(f"{STUB}\n\n{CHECK}", RIGHT), size, exercise("# Draw the network."))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(checkout)
-        main(["publish", str(host[0] / "exercises")])
-    return host[0] / "exercises"
+    double, size = exercise(f"{STUB}\n\n{CHECK}", RIGHT), exercise("size = ...\ncheck(size, 3)", "size = 3")
+
+    def publish(*above):
+        write_lesson(checkout, list(above), double, size, exercise("# Draw the network."))
+        with chdir(checkout):
+            main(["publish", str(host[0] / "exercises")])
+        return host[0] / "exercises"
+
+    return publish
+
+
+@pytest.fixture(scope="module")
+def site(publish):
+    return publish()
 
 
 @pytest.fixture
@@ -145,7 +155,7 @@ def parts(page, name="double"):
     return editor, box.get_by_role("button", name="Check"), box.get_by_role("status")
 
 
-def test_a_student_fails_loops_succeeds_and_comes_back(page, violations):
+def test_a_student_fails_loops_succeeds_and_comes_back(page, violations, publish):
     editor, check, status = parts(page)
     expect(editor).to_have_value(STUB)
     expect(page.locator("article")).to_contain_text("Write your answer on paper")  # the third exercise
@@ -182,8 +192,10 @@ def test_a_student_fails_loops_succeeds_and_comes_back(page, violations):
     expect(status).to_have_text("✓ Correct.")
     expect(page.locator(".tally")).to_contain_text("2 of 2")
     other.fill("size = 4")
+    publish(new_markdown_cell("A new paragraph."))
     page.requested.clear()
     page.reload()
+    expect(page.locator("article")).to_contain_text("A new paragraph.")
     expect(editor).to_have_value(RIGHT)
     expect(other).to_have_value("size = 4")
     expect(status).to_have_text("✓ Correct.")
