@@ -11,6 +11,7 @@ from nbgrader.utils import is_grade, is_locked, is_solution
 
 from rbflab_teach.grading.masters import PLAIN_CHECKSUM, cell_name, checksum
 from rbflab_teach.grading.scripts import read_script
+from rbflab_teach.grading.typeset import INLINE_PICTURE
 
 NOT_FOUND = "This answer cell was deleted, and no text was found in its place."
 ELSEWHERE = "*This answer cell was left blank. The student wrote this elsewhere, and it may hold the answer:*"
@@ -84,7 +85,9 @@ def _read_output(output: dict) -> list[str] | None:
     if kind is None:
         return ["text/plain", f"An output of type {min(data)}. To see it, open the student's own file."]
     contents = "".join(data[kind]).strip().encode(errors="replace").decode()
-    return [kind, contents if kind in PICTURE_TYPES else contents[:OUTPUT_CHARACTERS]] if contents else None
+    words = contents if kind == "text/plain" else INLINE_PICTURE.sub("", contents)
+    whole = kind in PICTURE_TYPES or len(words) <= OUTPUT_CHARACTERS  # half a photograph shows nothing
+    return [kind, contents if whole else words[:OUTPUT_CHARACTERS]] if contents else None
 
 
 def rebuild(

@@ -84,7 +84,8 @@ def _picture(address: str, pictures: dict[str, dict[str, str]], width: str = "")
     for kind, data in pictures[fitting[0]].items() if len(fitting) == 1 else ():
         source, size = html.escape(f"data:{kind};base64,{data}"), f' width="{width}"' if width else ""
         return f'<img alt="A picture in the answer" src="{source}"{size}>'
-    return f"<em>[The picture {html.escape(file[:80])} is not in the notebook.]</em>"
+    why = "cannot be shown here. Open the student's own file" if fitting else "is not in the notebook"
+    return f"<em>[The picture {html.escape(file[:80])} {why}.]</em>"
 
 
 @lru_cache(maxsize=4096)

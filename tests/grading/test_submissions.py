@@ -124,6 +124,22 @@ def test_so_are_the_outputs_of_the_students_cells_and_not_of_ours(sign):
     assert sign in shown(notebook)
 
 
+@pytest.mark.parametrize(
+    ("kind", "form"), [("text/html", '<p><img src="{}"></p>'), ("text/markdown", "![]({})")]
+)
+def test_a_photograph_inside_an_output_is_shown_whole(kind, form):
+    notebook, photograph = solved(why=None), f"data:image/jpeg;base64,{'A' * 80_000}"
+    notebook.cells[DOUBLE].outputs = [v4.new_output("display_data", {kind: form.format(photograph)})]
+    assert f'src="{photograph}"' in shown(notebook)
+
+
+@pytest.mark.parametrize("kind", ["image/webp", "image/svg+xml"])
+def test_a_pasted_picture_that_cannot_be_shown_is_not_called_missing(kind):
+    notebook = solved(why="![](attachment:photo)")
+    notebook.cells[WHY].attachments = {"photo": {kind: "AAAA"}}
+    assert "student's own file" in shown(notebook) and "not in the notebook" not in shown(notebook)
+
+
 def test_imports_and_bare_functions_leave_a_blank_answer_blank():
     assert shown(solved(why=None, above="import math", below="def g(x):\n    return x")) == typeset(STUB)
 
