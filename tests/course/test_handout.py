@@ -136,7 +136,7 @@ def test_a_fingerprint_is_made_as_it_was_for_1_0_0_and_its_twelve_notebooks_stay
     assert sha256(b"".join(first)).hexdigest().startswith("e68e19f217eed4c5")
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+@pytest.mark.skipif(not all(map(shutil.which, ["git", "sh"])), reason="needs git and sh")
 def test_the_manuals_way_to_update_a_clone_keeps_a_students_work(release, tmp_path):
     def shell(commands, folder):
         git = 'git() { command git -c user.name=A -c user.email=a@example.org "$@"; }'
