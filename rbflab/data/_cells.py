@@ -14,18 +14,22 @@ MAX_CELLS = 25_000_000
 MAX_COLUMNS = 5_000
 
 
-def read_cells(
+def find_table(
     path: Path, target: str, encoding: str, header: bool, known: tuple[str, ...]
-) -> tuple[pd.DataFrame, str]:
-    """Return the cells as text, indexed by the row numbers a spreadsheet would show, and their separator."""
+) -> tuple[str, _header.Row]:
+    """Return the file's text, and the first row of its table."""
     text = _read_text(path, encoding)
-    above, separator, width, _ = (
-        _header.find_header(text, target, known) if header else _header.find_first_row(text)
-    )
-    if width > MAX_COLUMNS or width * text.count("\n") > MAX_CELLS:
+    first = _header.find_header(text, target, known) if header else _header.find_first_row(text)
+    if first.width > MAX_COLUMNS or first.width * text.count("\n") > MAX_CELLS:
         raise ValueError(
             f"The limit is {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Save a part of the table."
         )
+    return text, first
+
+
+def read_cells(text: str, first: _header.Row, target: str, header: bool) -> pd.DataFrame:
+    """Return the cells as text, indexed by the row numbers a spreadsheet would show."""
+    above, separator, width, _ = first
     try:
         parts = pd.read_csv(
             io.BytesIO(text.encode()),
@@ -49,9 +53,9 @@ def read_cells(
     filled = cells.to_numpy() != ""
     cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
     if header:
-        return _under_header(cells, target, separator, width), separator
+        return _under_header(cells, target, separator, width)
     _refuse_long_rows(cells, separator, width)
-    return cells.rename(columns=str), separator
+    return cells.rename(columns=str)
 
 
 def _under_header(cells: pd.DataFrame, target: str, separator: str, width: int) -> pd.DataFrame:

@@ -67,8 +67,12 @@ def _check_numbers(column: pd.Series, numbers: pd.Series, roles: Roles) -> None:
             f"{_columns.where(column, column[numbers.isna()].iloc[0])}, in a column of numbers. Write a "
             f"plain number, with no unit, currency or %, or leave it empty.{remedy * (not roles.known)}"
         )
-    settled = name in [*roles.targets, *roles.keep, *roles.known] or len(roles.inputs) == 1
-    if not settled and _columns.numbers_rows(numbers, name == roles.inputs[0]):
+    refuse_ids(numbers.to_numpy(), name, roles)
+
+
+def refuse_ids(x: Array, name: str, roles: Roles) -> None:
+    settled = name in roles.known or name in roles.targets + roles.keep or len(roles.inputs) == 1
+    if not settled and _columns.numbers_rows(x, name, name == roles.inputs[0]):
         raise ValueError(
             f"Column {name!r} holds IDs or numbers the rows, so it can give the target away. "
             f"If it is a real input, pass keep={[*roles.keep, name]}."

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from rbflab._types import Array
 from rbflab.data._names import listed
 
 MAX_CATEGORIES = 100
@@ -14,7 +15,7 @@ MAX_CATEGORIES = 100
 _NUMERAL = re.compile(r"[-+−]?+[.,]?+\d[\d., ']*+(?:[eE][-+]?\d+)?+")
 _NUMERALS = re.compile(rf"(?:{_NUMERAL.pattern}\n)*+")
 _SMALL, _WORD = re.compile(r"\d\d?"), re.compile(r"[^\W_]")
-_AMBIGUOUS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")  # 1,234 may be a thousand or so, or about one
+AMBIGUOUS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,]\d{3})+")  # 1,234 may be a thousand or so, or about one
 _WITH_UNIT = re.compile(r"[-+−]?[$€£¥]? ?[-+−]?\d[\d., ']*+(\D*)")
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z]I[dD]")
 _SIGN = (  # per cent, or a currency
@@ -69,7 +70,7 @@ def decimal_mark(columns: list[pd.Series], usual: str, earlier: str | None) -> s
     examples = {mark: where(*first) for mark in ".," if (first := next(_numerals(mark, columns), None))}
     if len(examples) == 1:
         [mark] = examples
-        if not all(_AMBIGUOUS.fullmatch(cell) for _, cell in _numerals(mark, columns)):
+        if not all(AMBIGUOUS.fullmatch(cell) for _, cell in _numerals(mark, columns)):
             return mark
         alike = all(len({mark in cell for cell in column}) == 1 for column in columns)  # no 1.200 beside 950
         if alike and mark == usual and not earlier:
@@ -110,16 +111,15 @@ def _lines(column: pd.Series) -> str:
     return "\n".join(column.tolist()) + "\n"
 
 
-def numbers_rows(column: pd.Series, is_first: bool) -> bool:
+def numbers_rows(x: Array, name: str, is_first: bool) -> bool:
     """Say whether whole numbers are IDs: measurements that run 7, 8, 9 so often would also repeat."""
-    x = column.to_numpy()
-    if np.any(x != x.round()) or "year" in column.name.lower():
+    if x.max() + 1 < x.min() + len(x) / 2 or np.any(x != x.round()) or "year" in name.lower():
         return False
     steps = np.diff(np.sort(x))
     repeats, runs = np.sum(steps == 0), np.sum(steps == 1)
     counts = len(x) >= 5 and runs >= min(10, 0.75 * len(x)) + 10 * repeats
-    leads = is_first and len(x) >= 10 and column.is_monotonic_increasing
-    return bool(counts or (not repeats and (leads or _ID_NAME.fullmatch(column.name))))
+    leads = is_first and len(x) >= 10 and np.all(x[1:] >= x[:-1])
+    return bool(counts or (not repeats and (leads or _ID_NAME.fullmatch(name))))
 
 
 def categories(column: pd.Series, declared: bool) -> list[str]:

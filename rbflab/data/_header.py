@@ -32,7 +32,8 @@ def find_header(text: str, target: str, known: Sequence[str] = ()) -> Row:
             f"It lacks the target, {target!r}. Add that column: to predict, any one value will do."
         )
     rows = _candidates(first)
-    naming = [row for row in rows if key(target) in map(key, row.words)]
+    naming = [row for row in rows if key(target) in key(" ".join(row.words))]  # the quicker test first
+    naming = [row for row in naming if key(target) in map(key, row.words)]
     if naming:
         best = max(naming, key=lambda row: len(row.words))
     else:
@@ -57,8 +58,8 @@ def find_first_row(text: str) -> Row:
     rows = [row for row in rows if row.separator == separator]
     widths = [row.width for row in rows]
     usual = max(widths, key=widths.count)
-    kinds = _numbers(pd.Series(rows[-1].words)).isna()
-    short = [row for row in rows if _numbers(pd.Series(row.words)).isna().equals(kinds[: len(row.words)])]
+    kinds = numbers_in(pd.Series(rows[-1].words)).isna()
+    short = [row for row in rows if numbers_in(pd.Series(row.words)).isna().equals(kinds[: len(row.words)])]
     first = next(row for row in rows if row.width >= usual or len(row.words) >= len(kinds) or row in short)
     return first._replace(width=max(first.width, usual))
 
@@ -68,7 +69,7 @@ def is_data(header: pd.Series, cells: pd.DataFrame) -> bool:
     numbers, in_range, repeats = [], [], []
     for position, name in header[header != ""].items():
         column = cells[position]
-        value, values = _numbers(pd.Series([name]))[0], _numbers(column[:1000])
+        value, values = numbers_in(pd.Series([name]))[0], numbers_in(column[:1000])
         if values.notna().mean() < 0.5:
             repeats.append((column == name).any())
         elif np.isnan(value):
@@ -84,7 +85,7 @@ def is_data(header: pd.Series, cells: pd.DataFrame) -> bool:
     return not in_order and 2 * sum(in_range) > len(in_range)
 
 
-def _numbers(cells: pd.Series) -> pd.Series:
+def numbers_in(cells: pd.Series) -> pd.Series:
     return pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
 
 

@@ -52,9 +52,7 @@ def refuse_summaries(
     numbers = numbers.dropna(how="all")
     text = cells.loc[numbers.index].drop(columns=numbers.columns)
     usual_label = (text.apply(pd.Series.duplicated, keep=False) & (text != "")).any(axis=1).to_numpy()
-    x, repeated = numbers.to_numpy(float), numbers.apply(pd.Series.duplicated, keep=False).to_numpy(bool)
-    chance = np.minimum(_chance(x, repeated, True), _chance(x[::-1], repeated[::-1], False)[::-1])
-    found = numbers.index[chance * np.where(usual_label, 10, 1) < 0.02]
+    found = numbers.index[are_summaries(numbers.to_numpy(float), usual_label)]
     named = labels.index[labels.str.fullmatch(_SUMMARY, case=False) & ~labels.duplicated(keep=False)]
     if rows := sorted({*found, *named} - set(keep_rows)):
         raise ValueError(
@@ -64,11 +62,26 @@ def refuse_summaries(
 
 
 @np.errstate(all="ignore")
-def _chance(x: Array, repeated: Array, with_sd: bool) -> Array:
-    """Return roughly how often a row of data would agree so well with a summary of the rows above it."""
+def are_summaries(x: Array, usual_label: Array | bool = False) -> Array:
+    """Return which rows agree, too well for luck, with a summary of the rows above them or below them."""
     rows = np.r_[3 : min(len(x), 100), max(100, len(x) - 10) : len(x)]  # a first subtotal, and the end
     last = np.maximum(rows - np.arange(1, 5)[:, None], 2)  # other summaries may stand between, as the median
-    count, total, squares = (np.nancumsum(v, axis=0)[last] for v in (~np.isnan(x), x, x**2))
+    logs, step = np.zeros((2, *last.shape)), 1 + 100_000 // (len(x) + 1000)
+    for start in range(0, x.shape[1], step):  # a few columns at a time, which fit the processor's cache
+        part = x[:, start : start + step]
+        ordered = np.sort(part.T)
+        logs[0] += _log_chance(part, ordered, rows, last, True)
+        logs[1] += _log_chance(part[::-1], ordered, rows, last, False)
+    chance, tries = np.ones((2, len(x))), (rows - last) * (len(x) - rows)
+    chance[:, rows] = np.min(np.exp(logs) * tries, axis=1)
+    return np.minimum(chance[0], chance[1, ::-1]) * np.where(usual_label, 10, 1) < 0.02
+
+
+def _log_chance(x: Array, ordered: Array, rows: Array, last: Array, with_sd: bool) -> Array:
+    """Return the log of how often rows of data would agree so well with a summary of the rows up to last."""
+    has_gaps = np.isnan(ordered[:, -1:]).any()
+    count = np.cumsum(~np.isnan(x), axis=0)[last] if has_gaps else last[:, :, None] + 1
+    total, squares = ((np.nancumsum if has_gaps else np.cumsum)(v, axis=0)[last] for v in (x, x**2))
     mean = total / count
     sd = np.sqrt((squares - total * mean) / (count - 1))
     gap = np.fmin.reduce(abs(x[rows] - np.array([total, mean, sd] if with_sd else [total, mean])))
@@ -76,8 +89,7 @@ def _chance(x: Array, repeated: Array, with_sd: bool) -> Array:
     scale = np.fmax(sd, last_digit)
     density = scale / (scale**2 + (x[rows] - mean) ** 2)  # of data here; Cauchy's, to allow for outliers
     each = (np.maximum(2 * gap, last_digit) * density).clip(0.001, 1)
-    each[:, repeated[rows]] = 1  # a value that other rows hold too is no sign
+    copies = [a.searchsorted(v, "right") - a.searchsorted(v) for a, v in zip(ordered, x[rows].T, strict=True)]
+    each[:, np.transpose(copies) > 1] = 1  # a value that other rows hold too is no sign
     each[gap > last_digit] = 10  # a column that disagrees counts against
-    chance, tries = np.ones(len(x)), (rows - last) * (len(x) - rows)
-    chance[rows] = np.min(np.exp(np.nansum(np.log(each), axis=2)) * tries, axis=0)
-    return chance
+    return np.nansum(np.log(each), axis=2)

@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rbflab._types import Array
-from rbflab.data import _cells, _coding, _columns, _rows
+from rbflab.data import _cells, _coding, _columns, _plain, _rows
 from rbflab.data._coding import Coding, Roles
 from rbflab.data._names import find_column, listed
 
@@ -77,35 +79,28 @@ def load_csv(
     path = Path(path).expanduser()
     _check_options(target, decimal, header, like)
     lone = isinstance(target, str) or not (header or np.iterable(target))
+    find_roles = partial(_find_roles, target, ignore, categorical, keep, header, like)
+    main, earlier = _as_list(target)[0], like._decimal if like else None
     try:
-        whole, separator = _cells.read_cells(
-            path, _as_list(target)[0], encoding, header, like._inputs if like else ()
-        )
-        numbered = () if header else tuple(whole)
-        if like and like._numbered and numbered and like._numbered[-1] != numbered[-1]:
-            raise ValueError(
-                f"Its last column is number {numbered[-1]}, but that of the table in like= is number "
-                f"{like._numbered[-1]}. With no header, both need the same columns, the target included."
-            )
-        targets, ignored = _find(target, whole), _find(ignore, whole)
-        inputs, known = [name for name in whole if name not in targets + ignored], {}
-        if like is not None:
-            known = dict(zip(_find([*like._coding], whole), like._coding.values(), strict=True))
-            inputs = _find(like._inputs, whole)
-            if sorted(targets) != sorted(set(known) - set(inputs)) or set(ignored) & set(inputs):
-                raise ValueError(f"The table in like= is {like}. Give the same target and ignore as for it.")
-        if not inputs:
-            raise ValueError("No column is left as an input. Name fewer in target and ignore.")
-        roles = Roles(inputs, targets, ignored, _find(categorical, whole), _find(keep, whole), known)
+        text, first = _cells.find_table(path, main, encoding, header, like._inputs if like else ())
+        if not (_as_list(categorical) or _as_list(missing) or decimal == ","):
+            with suppress(ValueError):  # at any doubt the long way decides, and says why
+                numbers, proofs = _plain.read_numbers(text, first, header)
+                roles = find_roles(numbers)
+                if proofs is None or decimal or proofs.intersection(roles.inputs + roles.targets):
+                    mark = decimal or ("." if proofs else earlier)
+                    return _of_numbers(numbers, roles, lone, mark, () if header else tuple(numbers))
+
+        whole = _cells.read_cells(text, first, main, header)
+        roles, numbered = find_roles(whole), () if header else tuple(whole)
+        inputs, targets, known = roles.inputs, roles.targets, roles.known
         used = whole[list(dict.fromkeys(inputs + targets))]
         gaps = _rows.find_gaps(used, _as_list(missing), roles)
         cells = _rows.complete_rows(used, gaps, roles, path.name)
 
         numeric = [name for name in cells if _coding.is_numeric(cells[name], lone and name in targets, roles)]
-        usual = "," if separator == ";" else "."
-        decimal = decimal or _columns.decimal_mark(
-            [cells[name] for name in numeric], usual, like._decimal if like else None
-        )
+        usual = "," if first.separator == ";" else "."
+        decimal = decimal or _columns.decimal_mark([cells[name] for name in numeric], usual, earlier)
         numbers = used[numeric].apply(_columns.as_numbers, decimal=decimal or usual).mask(gaps)
         _rows.refuse_summaries(numbers, used, whole.iloc[:, 0], [*map(int, _as_list(keep_rows))])
         numbers = numbers.loc[cells.index]
@@ -128,6 +123,48 @@ def load_csv(
         return Table(X, y, feature_names, target_names, tuple(inputs), coding, decimal, numbered, dropped)
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
+
+
+def _find_roles(
+    target: Names,
+    ignore: Names,
+    categorical: Names,
+    keep: Names,
+    header: bool,
+    like: Table | None,
+    whole: pd.DataFrame,
+) -> Roles:
+    if like and like._numbered and not header and like._numbered[-1] != whole.columns[-1]:
+        raise ValueError(
+            f"Its last column is number {whole.columns[-1]}, but that of the table in like= is number "
+            f"{like._numbered[-1]}. With no header, both need the same columns, the target included."
+        )
+    targets, ignored = _find(target, whole), _find(ignore, whole)
+    inputs, known = [name for name in whole if name not in targets + ignored], {}
+    if like is not None:
+        known = dict(zip(_find([*like._coding], whole), like._coding.values(), strict=True))
+        inputs = _find(like._inputs, whole)
+        if sorted(targets) != sorted(set(known) - set(inputs)) or set(ignored) & set(inputs):
+            raise ValueError(f"The table in like= is {like}. Give the same target and ignore as for it.")
+    if not inputs:
+        raise ValueError("No column is left as an input. Name fewer in target and ignore.")
+    return Roles(inputs, targets, ignored, _find(categorical, whole), _find(keep, whole), known)
+
+
+def _of_numbers(
+    numbers: pd.DataFrame, roles: Roles, lone: bool, decimal: str | None, numbered: tuple[str, ...]
+) -> Table:
+    """Return the Table of cells that are all numbers. Raise ValueError if the long way might refuse them."""
+    inputs, targets = roles.inputs, roles.targets
+    coding: Coding = dict.fromkeys(inputs + targets)
+    used = numbers[[*coding]].to_numpy()
+    if any(roles.known.values()) or _rows.are_summaries(used).any():
+        raise ValueError("Some numbers are categories, or totals.")
+    for x, name in zip(used.T, coding, strict=True):
+        _coding.refuse_ids(x, name, roles)
+    X = np.array(used[:, : len(inputs)], order="C")
+    y = _coding.labels(numbers[targets[0]]) if lone else np.array(numbers[targets], order="C")
+    return Table(X, y, inputs, targets, tuple(inputs), coding, decimal, numbered)
 
 
 def _check_options(target: Names, decimal: str | None, header: bool, like: Table | None) -> None:
