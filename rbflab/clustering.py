@@ -6,7 +6,7 @@ import numpy as np
 
 from rbflab._checks import arguments
 from rbflab._numerics import lloyd
-from rbflab._numerics.limits import progress
+from rbflab._numerics.limits import is_slow, progress
 from rbflab._types import Array
 
 
@@ -38,9 +38,14 @@ def kmeans(
     c = _seed(X, norms, k, rng)
     history, previous = [c + mean], np.inf
 
-    for _ in progress(range(100), "k-means"):
+    for step in progress(range(100), "k-means"):
         # Step 1. Give each row x to the centre with the least r^2 = |x - c_k|^2.
-        labels, r2 = _nearest(X, norms, c)
+        if step == 0 or not is_slow(k**3):
+            labels, r2 = _nearest(X, norms, c)
+        else:  # the same, but quicker among many centres, since most rows stay where they are
+            r2, rows = lloyd.rows_that_may_move(X, norms, c, labels)
+            labels[rows], r2[rows] = _nearest(X[rows], norms[rows], c)
+        lloyd.refill_empty(labels, r2.clip(min=0, out=r2), k)
 
         # Step 2. Move each centre to the mean of its rows: their sum, divided by their number N_k.
         c = lloyd.sums(X, labels, k) / np.bincount(labels)[:, None]
@@ -82,7 +87,8 @@ def _seed(X: Array, norms: Array, k: int, rng: np.random.Generator) -> Array:
     for _ in progress(range(k - 1), "k-means++"):
         r2 = norms - 2 * (X @ X[chosen[-1]]) + norms[chosen[-1]]
         nearest = np.clip(r2, np.finfo(float).tiny, nearest)  # round-off can dip below 0
-        chosen.append(rng.choice(len(X), p=nearest / nearest.sum()))
+        totals = np.cumsum(nearest)  # lay the distances end to end, and pick a point along them
+        chosen.append(int(np.searchsorted(totals, rng.random() * totals[-1])))
     return X[chosen]
 
 
@@ -95,5 +101,4 @@ def _nearest(X: Array, norms: Array, c: Array) -> tuple[Array, Array]:
         scores += c2  # |x|^2 is the same for every centre
         labels[rows] = scores.argmin(axis=1)
         r2[rows] += scores[np.arange(len(scores)), labels[rows]]
-    lloyd.refill_empty(labels, r2.clip(min=0, out=r2), len(c))
     return labels, r2

@@ -99,15 +99,20 @@ def choose_width_and_ridge(
     rows = _sample(len(X), 5000)
     X, Y = X[rows], Y[rows] / target_units(Y)
     X_far = _far_rows(X)
-    widths = [layer.width_]
-    if is_free:
-        widths = list(_STRETCHES * default_width(layer.kernels_.mahalanobis(layer.project(X))))
+    M = layer.kernels_.mahalanobis(layer.project(X)) if is_free else None  # the same for every width
+    widths = [layer.width_] if M is None else list(_STRETCHES * default_width(M))
 
-    trial = copy(layer)
+    def activations(s: float, x: Array) -> Array:
+        if x is X and M is not None and layer.output == "bump":
+            H = -0.5 / s**2 * M
+            return np.exp(H, out=H)
+        trial = copy(layer)
+        trial.width_ = s
+        return trial.transform(x)
+
     tried: list[tuple[float, float, Array, Array]] = []  # least error, width, ridges, their errors
     for width in progress(widths, "width and ridge"):
-        trial.width_ = width
-        H = trial.transform(X)
+        H = activations(width, X)
         if tried and hardly_fire(H):
             break
         height = np.abs(H).max() if "density" in layer.output else 1.0  # the ridges suit a peak of 1
@@ -119,10 +124,9 @@ def choose_width_and_ridge(
 
     best = (np.inf, widths[0], tried[0][2][0])  # the error, the width and the ridge
     for least, width, ridges, errors in sorted(tried, key=lambda attempt: attempt[0]):
-        trial.width_ = width
         if least < best[0]:  # the charge for overshoot only adds, so no other width can win
             doubt = np.minimum(1, errors / 0.02) ** 2  # a very close fit is trusted further out
-            errors += doubt * _overshoot(trial.transform(X), Y, trial.transform(X_far), bias, ridges)
+            errors += doubt * _overshoot(activations(width, X), Y, activations(width, X_far), bias, ridges)
             if errors.min() < best[0]:
                 best = (errors.min(), width, ridges[errors.argmin()])
     return float(best[1]), float(best[2])

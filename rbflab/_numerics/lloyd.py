@@ -12,6 +12,23 @@ def blocks(X: Array, k: int) -> list[slice]:
     return row_blocks(len(X), k * (1 + 200 // X.shape[1]))
 
 
+def rows_that_may_move(X: Array, norms: Array, c: Array, labels: Array) -> tuple[Array, Array]:
+    """Return r^2 from each row to its own centre, and the rows that another centre may be nearer to.
+
+    The others are measured in single precision. A row stays only if they lose by more than its round-off.
+    """
+    c2, unit = np.sum(c**2, axis=1), np.sqrt(norms.max()) or 1.0  # in this unit, nothing overflows
+    weights = np.column_stack([-2 * c / unit, c2 / unit**2]).astype(np.float32)
+    own, rival = np.empty((2, len(X)))  # each is r^2 - |x|^2
+    for rows in row_blocks(len(X), 16 * len(c)):  # which stay in the cache
+        x, mine = X[rows], labels[rows]
+        scores = np.column_stack([x / unit, np.ones(len(x))]).astype(np.float32) @ weights.T
+        scores[np.arange(len(x)), mine] = np.inf
+        own[rows], rival[rows] = c2[mine] - 2 * np.einsum("nd,nd->n", x, c[mine]), scores.min(axis=1)
+    round_off = 1e-6 * (X.shape[1] + 3) * (norms + c2[labels]) + 1e-30 * unit**2
+    return norms + own, np.flatnonzero(rival * unit**2 <= own + round_off)
+
+
 def sums(X: Array, labels: Array, k: int) -> Array:
     """Return the sum (K, D) of each cluster's rows, by one sparse product."""
     return sparse.csc_array((np.ones(len(X)), labels, np.arange(len(X) + 1)), shape=(k, len(X))) @ X

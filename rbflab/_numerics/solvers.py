@@ -1,6 +1,7 @@
 """Linear systems, eigenvectors and L-BFGS, each with its guard against round-off or size."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from rbflab._checks import arguments
 from rbflab._checks.memory import require_memory
-from rbflab._numerics.limits import progress, row_blocks, sum_by_rows
+from rbflab._numerics.limits import is_slow, progress, row_blocks, sum_by_rows
 from rbflab._types import Array
 
 
@@ -49,19 +50,33 @@ def row_weights(Y: Array, class_weights: Array | None) -> Array:
 def ridge_path(
     H: Array, Y: Array, H_new: Array, bias: bool, ridges: Array, class_weights: Array | None
 ) -> Array:
-    """Return H_new W + w0 for each ridge's least squares, (ridges, rows, C), from one eigendecomposition."""
+    """Return H_new W + w0 for each ridge's least squares, (ridges, rows, C)."""
     weights = row_weights(Y, class_weights)
     h_mean, y_mean = (bias * weights.T @ part / weights.sum() for part in (H, Y))  # to fit w0 is to centre
     A, B = _drop_negligible(H) - h_mean, np.sqrt(weights) * (Y - y_mean)
-    A *= np.sqrt(weights)
+    if class_weights is not None:
+        A *= np.sqrt(weights)
     wide = len(A) < A.shape[1]  # then inv(A'A + ridge I) A' = A' inv(A A' + ridge I) is the smaller system
     AA = A @ A.T if wide else A.T @ A
     arguments.finite(AA)
-    v, axes = np.linalg.eigh(AA)
-    v = v.clip(min=1e-15 * v.max())  # anything smaller is round-off
     B, new = (B, (H_new - h_mean) @ A.T) if wide else (A.T @ B, H_new - h_mean)
-    W = np.tensordot(axes, axes.T @ B / (v + ridges[:, None])[:, :, None], (1, 1))
-    return np.tensordot(new, W, 1).swapaxes(0, 1) + y_mean
+    return np.tensordot(new, _solve_each(AA, B, ridges), 1).swapaxes(0, 1) + y_mean
+
+
+def _solve_each(A: Array, B: Array, ridges: Array) -> Array:
+    """Return inv(A + ridge I) B for each ridge, (K, ridges, C), from one decomposition A = Q T Q'."""
+    K = len(A)
+    if not is_slow((K - 1) ** 3) or ridges.min() < 1e-13 * A.trace():
+        v, Q = np.linalg.eigh(A)  # T is diagonal
+        v = v.clip(min=1e-15 * v.max())  # anything smaller is round-off
+        return np.tensordot(Q, Q.T @ B / (v + ridges[:, None])[:, :, None], (1, 1))
+
+    # A tridiagonal T takes a third of the time. Q is kept as reflections, which leave the first row alone.
+    packed, diagonal, beside, tau, _ = lapack.dsytrd(A.T, lower=True, lwork=32 * K)
+    times_Q = partial(lapack.dormqr, "L", a=np.asfortranarray(packed[1:, :-1]), tau=tau, lwork=64 * K)
+    QB = np.vstack([B[:1], times_Q("T", c=B[1:])[0]])
+    Z = np.hstack([lapack.dptsv(diagonal + ridge, beside, QB)[2] for ridge in ridges])
+    return np.vstack([Z[:1], times_Q("N", c=Z[1:])[0]]).reshape(K, len(ridges), -1)
 
 
 def products(

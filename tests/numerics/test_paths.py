@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from rbflab import MLP, GaussianClassifier, RBFNetwork, RBFRegressor, estimate_kernels, kmeans, principal_axes
-from rbflab._numerics import limits
+from rbflab._numerics import limits, solvers
 
 WINE, KIND = load_wine(return_X_y=True)
 WINE = scale(WINE)
@@ -79,6 +79,23 @@ def test_kmeans_and_the_mlp(both_ways):
     plain, fast = both_ways(lambda: (kmeans(WINE, 9).labels, MLP.train(WINE, KIND, (), 0.1).predict(WINE)))
     np.testing.assert_array_equal(plain[0], fast[0])
     np.testing.assert_allclose(plain[1], fast[1], atol=1e-5)
+
+
+@pytest.mark.parametrize("unit", [1e-60, 1, 1e60])
+@pytest.mark.parametrize("gap", [0, 1e4])
+def test_kmeans_moves_every_row_that_it_should(both_ways, unit, gap):
+    X = np.random.default_rng(0).normal(size=(600, 2))
+    X[::2] += gap  # two far groups, inside which single precision cannot tell the centres apart
+    plain, fast = both_ways(lambda: kmeans(unit * X, 40))
+    np.testing.assert_array_equal(plain.labels, fast.labels)
+    assert len(plain.history) == len(fast.history) > 4
+
+
+@pytest.mark.parametrize("shape", [(60, 9), (9, 60), (60, 2), (60, 1)])
+def test_the_ridge_path(both_ways, shape):
+    rng = np.random.default_rng(0)
+    H, Y, ridges = rng.random(shape), rng.random((shape[0], 3)), np.array([10, 0.1, 1e-5])
+    np.testing.assert_allclose(*both_ways(lambda: solvers.ridge_path(H, Y, H + 1, True, ridges, None)), 1e-6)
 
 
 @pytest.mark.parametrize("shape", [(60, 9), (9, 60)])
