@@ -125,10 +125,10 @@ def test_an_oversize_h_transpose_h_is_refused(solve, settings, monkeypatch):
 
 
 @pytest.mark.parametrize("bias", [True, False])
-@pytest.mark.parametrize("sigma", [0.3, 5], ids=["invertible", "singular in floats"])
-def test_a_large_square_h_gets_the_pseudo_inverses_weights(sigma, bias):
+@pytest.mark.parametrize(("sigma", "waves"), [(0.3, 1), (5, 9)], ids=["invertible", "too wide to fit"])
+def test_a_large_square_h_gets_the_pseudo_inverses_weights(sigma, waves, bias):
     x = np.random.default_rng(0).normal(size=(510, 3))
-    H, Y = np.exp(-np.sum((x[:, None] - x) ** 2, axis=2) / (2 * sigma**2)), np.sin(x[:, :2])
+    H, Y = np.exp(-np.sum((x[:, None] - x) ** 2, axis=2) / (2 * sigma**2)), np.sin(waves * x[:, :2])
     W, w0 = least_squares(H, Y, bias)
     expected = np.linalg.lstsq(np.column_stack([H, np.ones(510)]) if bias else H, Y)[0]
     np.testing.assert_allclose(np.vstack([W, w0])[: len(expected)], expected, 1e-6, 1e-8)

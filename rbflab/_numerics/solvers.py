@@ -1,12 +1,13 @@
 """Linear systems, eigenvectors and L-BFGS, each with its guard against round-off or size."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import linalg, optimize
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from threadpoolctl import threadpool_limits
 
 from rbflab._checks import arguments
@@ -39,7 +40,31 @@ def pinv_times(H: Array, Y: Array) -> Array:
             W, v = (linalg.lu_solve((LU, pivots), part) for part in (Y, H[:, N:]))
             w0 = v.T @ W / (1 + np.sum(v**2))  # every (W - v w0, w0) fits, and this is the shortest
             return np.vstack([W - v @ w0, w0])
+        if 100 * Y.shape[1] < N and np.allclose(H[:, :N].sum(axis=0), H[:, :N].sum(axis=1)):  # symmetric
+            with suppress(linalg.LinAlgError):
+                W = _pinv_in_subspace(H, Y)
+                if np.all(abs(H @ W - Y) < 5e-5 * np.ptp(Y, axis=0)):  # half the miss that brings a warning
+                    return W
     return np.linalg.lstsq(H, Y)[0]
+
+
+def _pinv_in_subspace(H: Array, Y: Array) -> Array:
+    """Return nearly pinv(H) Y, for H = [S, 1] with a symmetric S, from an SVD of only a few columns.
+
+    pinv drops the singular values under a cut. W then lies very near the span of R B, R R B, and so on,
+    for R = inv(S + cut I) and B = [Y, 1]. Only noise in Y, which S cannot fit, leads it away from there.
+    """
+    (N, K), Q, B = H.shape, np.empty((len(H), 0)), np.hstack([Y, np.ones((len(H), 1))])
+    rcond = K * np.finfo(float).eps
+    cut = rcond * np.linalg.norm(H.sum(axis=0)) / np.sqrt(N)  # about rcond times the largest singular value
+    L = linalg.cho_factor((H[:, :N] + np.diag(np.full(N, cut))).T, lower=True, overwrite_a=True)[0]
+    for _ in range(24):
+        for _ in range(2):  # once leaves too much round-off
+            B = np.linalg.qr(B - Q @ (Q.T @ B))[0]
+        Q = np.hstack([Q, B])
+        B = np.column_stack([blas.dtrsv(L, blas.dtrsv(L, b, lower=True), lower=True, trans=1) for b in B.T])
+    Q = linalg.block_diag(Q, np.eye(K - N))
+    return Q @ np.linalg.lstsq(H @ Q, Y, rcond)[0]
 
 
 def row_weights(Y: Array, class_weights: Array | None) -> Array:

@@ -98,6 +98,19 @@ def test_the_ridge_path(both_ways, shape):
     np.testing.assert_allclose(*both_ways(lambda: solvers.ridge_path(H, Y, H + 1, True, ridges, None)), 1e-6)
 
 
+@pytest.mark.parametrize("bias", [False, True])
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_ill_conditioned_interpolation_is_pinvs(bias, noise):
+    rng = np.random.default_rng(0)
+    X = rng.random((700, 2))
+    Y = np.sin(3 * X[:600]) + noise * rng.normal(size=(600, 2))
+    H = np.exp(-np.sum((X[:, None] - X[:600]) ** 2, axis=2) / (2 * 0.2**2))
+    H = np.column_stack([H, np.ones(700)]) if bias else H
+    W, pinvs = solvers.pinv_times(H[:600], Y), np.linalg.lstsq(H[:600], Y)[0]
+    assert np.array_equal(W, pinvs) == (noise > 0)  # a fit that misses its points takes no short cut
+    np.testing.assert_allclose(H @ W, H @ pinvs, atol=1e-5)
+
+
 @pytest.mark.parametrize("shape", [(60, 9), (9, 60)])
 def test_principal_axes(both_ways, shape):
     X = np.random.default_rng(0).normal(size=shape)
