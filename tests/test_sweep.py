@@ -89,9 +89,9 @@ def numbers(result):
 
 def sweep(explorer):
     results, compute = [], explorer._compute  # listen in, since asking for .result would refit
-    explorer._compute = lambda **values: results.append(compute(**values)) or results[-1]
-    explorer._frame.cache_clear()
-    explorer._result.cache_clear()
+    explorer._frames._compute = lambda **values: results.append(compute(**values)) or results[-1]
+    explorer._frames._kept.clear()
+    explorer._frames._latest.cache_clear()
     for control in explorer.controls.values():
         if hasattr(control, "_esm"):  # a pad, which the browser tests draw on
             continue
@@ -107,7 +107,7 @@ def sweep(explorer):
             pictures.append(png)
         assert pictures[0] != pictures[-1], f"{control.description} changes nothing between its ends"
         control.value = start
-    explorer._compute = compute
+    explorer._frames._compute = compute
 
 
 @pytest.mark.slow

@@ -152,7 +152,7 @@ def workbench(X: Array, y: Array, X_val: Array, y_val: Array, random_state: int 
         "The readout's weights as a map, and the network's error rates beside the Gaussian classifier's.",
         headline=lambda r: f"Yours {r['val']:.1%}, Gaussian {baseline:.1%}",
         coarse={"k": [10, 30, 50, 100], "width": [1, 4, 12], "ridge": [0.01, 10, 1000]},
-    )._drawn_ahead("k")
+    )
 
 
 def _log_densities(Z: Array, y: Array, random_state: int | None) -> dict[tuple[int, bool, str], Array]:

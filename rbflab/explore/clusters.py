@@ -92,7 +92,7 @@ def centers_explorer(X: Array, y: Array, random_state: int = 0) -> Explorer:
         caption,
         "Cluster centres as blurred digits, each in the column of its most common class.",
         headline=lambda r: f"{len(r['names'])} clusters: purity {r['purity']:.0%}",
-    )._drawn_ahead("k")
+    )
 
 
 def show_covariance(center: Array, Sigma: Array) -> Picture:

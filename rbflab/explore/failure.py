@@ -101,7 +101,7 @@ def naive_explorer(
         lambda r: describe_scores(r["train"], r["val"], len(X), len(X_val)),
         "The network's confusion matrix, and bars for its training and validation accuracy beside others'.",
         headline=lambda r: f"K = {r['k']}: training {r['train']:.0%}, validation {r['val']:.0%}",
-    )._drawn_ahead("k")
+    )
 
 
 def show_spike(M: Array) -> Picture:

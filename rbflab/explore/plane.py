@@ -219,7 +219,7 @@ def network_explorer(X: Array, y: Array, X_val: Array, y_val: Array, k: int = 6)
         "width": slider("Width s", [0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5], 1),
     }
     description = "Kernels as ellipses on three spirals, a map of their activation, and the decision regions."
-    return Explorer(controls, compute, fig, draw, caption, description, headline)._drawn_ahead("k")
+    return Explorer(controls, compute, fig, draw, caption, description, headline)
 
 
 def add_legend(fig: Figure, ax: Axes) -> None:

@@ -135,4 +135,4 @@ def rules_explorer(X: Array, y: Array, X_val: Array, y_val: Array, clusterings: 
         caption,
         "Five rules' widths beside the digits' distances to their nearest centre, and each rule's accuracy.",
         headline=headline,
-    )._drawn_ahead("k")
+    )

@@ -16,7 +16,9 @@ SET_UP = """
 import os, sys, time
 from tqdm import tqdm
 from rbflab.explore import Explorer, choice, figure, show, slider, switch
+from rbflab.explore._mechanism import frames
 
+frames.QUICK = 0  # every compute counts as slow, so none is run ahead
 calls = []
 
 def wait():
@@ -177,7 +179,7 @@ def test_a_slider_moved_during_run_all_waits_its_turn(notebook, explorer, held):
             explorer.get_by_role("slider").first.press("ArrowRight")
     expect(explorer.get_by_role("status")).to_have_text("(5, 0, False)")
     assert notebook.python("during") == 0  # no callback drew while the cell was drawing
-    assert notebook.python("explorer._image.value == explorer._render(**explorer._values())[0]")
+    assert notebook.python("explorer._image.value == build().frame(**explorer._values())[0]")
 
 
 # As in Colab's widget manager, whose sliders do not round, and whose slow ones report only the end of a drag.

@@ -194,11 +194,11 @@ def fails_to_paint(ax, x):
 )
 def test_an_error_is_shown_and_raised_and_the_next_good_value_recovers(fault, error):
     explorer = build(**fault)
-    before, artists = explorer._image.value, explorer._painter._artists()
+    before, artists = explorer._image.value, explorer._frames.painter._artists()
     with pytest.raises(error):
         move(explorer, 200)
     assert said(explorer).startswith(f"⚠ {error.__name__}: ")
-    assert (explorer._image.value, explorer._painter._artists()) == (before, artists)
+    assert (explorer._image.value, explorer._frames.painter._artists()) == (before, artists)
     assert move(explorer, 150) == move(build(), 150)
     assert said(explorer) == "150"
 
@@ -248,9 +248,9 @@ def test_two_hundred_moves_leave_nothing_behind():
         return len(gc.get_objects())
 
     explorer = build(draw=lambda ax, x: (ax.bar(x, 1), ax.plot(x, 1)))
-    artists, warm = explorer._painter._artists(), objects_after(range(100))
+    artists, warm = explorer._frames.painter._artists(), objects_after(range(100))
     assert objects_after(range(100, 300)) - warm < 100  # under one for every two moves
-    assert explorer._painter._artists() == artists
+    assert explorer._frames.painter._artists() == artists
 
 
 def test_none_can_be_chosen_from_a_menu():
@@ -288,15 +288,3 @@ def test_the_output_holds_the_widget_a_still_and_a_text_that_never_varies():
     assert bundle["application/vnd.jupyter.widget-view+json"]["model_id"] == explorer._widget.model_id
     assert bundle["text/plain"] == "<Explorer: Position>"
     assert '<p>42</p><img alt="A line and a bar." src="data:image/png;base64,' in bundle["text/html"]
-
-
-def test_a_slider_that_was_drawn_ahead_computes_nothing_when_it_moves():
-    computed, (fig, ax) = [], figure(height=100)
-    controls = {"k": slider("K", [1, 2, 3], 2)}
-    explorer = Explorer(controls, lambda k: computed.append(k) or k, fig, ax.axhline, str, "A line.")
-    explorer._drawn_ahead("k")
-    assert computed == [2, 1, 3]
-    for k in [1, 3]:
-        controls["k"].value = k
-        assert f">{k}<" in explorer._status.value
-    assert computed == [2, 1, 3]

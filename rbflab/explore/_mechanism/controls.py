@@ -83,6 +83,21 @@ def offered(control: Any, value: Any) -> Any:
     return value if values is None else nearest(control.description, list(values), value)
 
 
+def likely_moves(controls: dict[str, Any], in_hand: Any) -> list[tuple[str, Any]]:
+    """Where the controls may go next, as (name, value), from the most likely.
+
+    The control in hand may go anywhere, and each other one a step. With none in hand, all may go anywhere.
+    """
+    moves = []
+    for name, control in controls.items():
+        values = getattr(control, "_options_values", (False, True) if isinstance(control.value, bool) else ())
+        for i, value in enumerate(values):
+            steps = 1 if isinstance(control, _Menu) else abs(i - values.index(control.value))
+            if steps == 1 or in_hand in (control, None):
+                moves.append(((control is not in_hand, steps), (name, value)))
+    return [move for _, move in sorted(moves, key=lambda pair: pair[0])]
+
+
 def choice(label: str, options: dict[str, Any], start: Any) -> Any:
     """A menu that maps words to values."""
     index = list(options.values()).index(start)

@@ -1,17 +1,17 @@
 """The one mechanism behind every explorer: controls -> result -> picture and a line of numbers."""
 
 import html
-import io
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import redirect_stdout
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, Self
 
 import ipywidgets
 from matplotlib.figure import Figure
 
-from rbflab.explore._mechanism.controls import Slider, offered
-from rbflab.explore._mechanism.figures import SHARP, WIDTH, Picture, to_png
+from rbflab.explore._mechanism.controls import Slider, likely_moves, offered
+from rbflab.explore._mechanism.figures import SHARP, WIDTH, Picture
+from rbflab.explore._mechanism.frames import Frames
+from rbflab.explore._mechanism.idle import idle
 from rbflab.explore._mechanism.pad import Pad
 from rbflab.explore._mechanism.painter import Painter
 from rbflab.explore._mechanism.question import Prediction, Question
@@ -23,7 +23,7 @@ class Explorer:
     """A picture that follows its controls. End a cell with one to display it.
 
     controls     widgets, by the name of compute's argument that each one sets
-    compute      a pure function from the controls' values to a result
+    compute      a pure function from the controls' values to a result. An idle kernel also calls it ahead
     fig          everything that never moves: axes, limits, labels, legends (outside the axes)
     draw         adds a result to fig's axes with ordinary matplotlib calls
     caption      turns a result into a line of numbers
@@ -50,9 +50,7 @@ class Explorer:
         if unknown := sorted(set(self.coarse) - set(controls)):
             raise ValueError(f"coarse names {unknown}, but the controls are {list(controls)}.")
         self._compute, self._caption, self._headline = compute, caption, headline
-        self._result = lru_cache(maxsize=1)(self._compute_quietly)
-        self._frame = lru_cache(maxsize=64)(self._render)
-        self._painter = Painter(fig, draw, headline, self._result(**self._values()))
+        self._frames = Frames(compute, partial(Painter, fig, draw, headline), caption, self._values())
 
         self._attendant = Attendant(description, on_rest=self._sharpen, on_entry=self._enter)
         self._image, hidden = screen(self._attendant)
@@ -97,30 +95,21 @@ class Explorer:
 
     def frame(self, scale: int = 1, /, **values: Any) -> tuple[bytes, str]:
         """Return a PNG, with `scale` dots to a pixel, and its caption. Other controls are as set."""
-        values = self._values() | values
-        return self._frame(**values) if scale == 1 else self._render(scale, **values)
-
-    def _drawn_ahead(self, name: str) -> Self:
-        """Draw every value of one slider now, so that no step of it has to wait."""
-        for _, value in self.controls[name].options:
-            self.frame(**{name: value})
-        return self
+        return self._frames.get(self._values() | values, scale)
 
     def _values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}
 
-    def _compute_quietly(self, **values: Any) -> Any:
-        with redirect_stdout(io.StringIO()):  # or a refit's progress bar lands in JupyterLab's log console
-            return self._compute(**values)
-
-    def _render(self, scale: int = 1, /, **values: Any) -> tuple[bytes, str]:
-        result = self._result(**values)
-        return to_png(self._painter.paint(result, scale), compress_level=1), self._caption(result)
+    def _draw_ahead(self) -> Iterator[Any]:
+        return self._frames.draw_ahead(self._values(), likely_moves(self.controls, self._in_hand))
 
     def _update(self, change: Any = None) -> None:
         if self._moving:
             return
-        if change and not getattr(change.owner, "continuous_update", False):
+        self._in_hand = change.owner if change else None
+        idle.add(self._draw_ahead)
+        is_dragged = getattr(self._in_hand, "continuous_update", False)
+        if change and not is_dragged and self._values() not in self._frames:
             self._say(f"{self._said}<b>Working…</b>")
         self._failed = True
         try:
@@ -143,8 +132,8 @@ class Explorer:
         self._status.value = f'<div class="rbflab-caption" role="status">{markup}</div>'
 
     def _still(self, values: dict[str, Any]) -> str:
-        result = self._result(**values)
-        picture = Picture.of(self._painter.paint(result, SHARP), self.description)
+        result = self._frames.result(values)
+        picture = Picture.of(self._frames.painter.paint(result, SHARP), self.description)
         return f"<p>{html.escape(self._caption(result))}</p>{picture._repr_html_()}"
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -44,6 +44,11 @@ class Painter:
 
     def paint(self, result: Any, scale: int) -> Image.Image:
         """The picture of a result, with `scale` dots to a pixel."""
+        *_, picture = self.painting(result, scale)
+        return picture
+
+    def painting(self, result: Any, scale: int) -> Iterator[Any]:
+        """Yield wherever the work may pause or be dropped, and last of all yield the picture."""
         self._fig.dpi = scale * self._dpi
         try:
             renderer, background = self._background(scale)
@@ -53,20 +58,18 @@ class Painter:
                     renderer.restore_region(background)
                     for artist in self._artists():
                         if artist not in self._fixed or artist in self._titles:
+                            yield
                             artist.draw(renderer)
                 else:  # draw has changed the background itself
                     renderer.clear()
                     self._fig.draw(renderer)
             picture = _dots(renderer)
-            if self._headline is None:
-                return picture
-            strip = self._strip(self._headline(result), picture.width, scale)
+            if self._headline:
+                yield
+                picture = self._with_headline(picture, self._headline(result), scale)
         finally:
             self._fig.dpi = self._dpi
-        both = Image.new("RGB", (picture.width, strip.height + picture.height))
-        both.paste(strip)
-        both.paste(picture, (0, strip.height))
-        return both
+        yield picture
 
     def _background(self, scale: int) -> tuple[RendererAgg, Any]:
         if scale not in self._backgrounds:
@@ -79,8 +82,9 @@ class Painter:
             self._backgrounds[scale] = renderer, renderer.copy_from_bbox(self._fig.bbox.padded(1))
         return self._backgrounds[scale]
 
-    def _strip(self, words: str, width: int, scale: int) -> Image.Image:
-        """The headline, as large as will fit."""
+    def _with_headline(self, picture: Image.Image, words: str, scale: int) -> Image.Image:
+        """Put the words above the picture, as large as will fit."""
+        width = picture.width
         renderer = RendererAgg(width, scale * HEADLINE_HEIGHT, self._fig.dpi)
         renderer.clear()
         font = FontProperties(size=_HEADLINE_SIZE, weight="bold")
@@ -90,9 +94,10 @@ class Painter:
             text.set_fontsize(_HEADLINE_SIZE / excess)
         text.draw(renderer)
         ink = Image.frombuffer("RGBA", (width, int(renderer.height)), renderer.buffer_rgba())
-        strip = Image.new("RGB", ink.size, "white")
-        strip.paste(ink, mask=ink)
-        return strip
+        both = Image.new("RGB", (width, ink.height + picture.height), "white")
+        both.paste(ink, mask=ink)
+        both.paste(picture, (0, ink.height))
+        return both
 
     @contextmanager
     def _drawn(self, result: Any) -> Iterator[None]:

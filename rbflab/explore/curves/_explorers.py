@@ -198,7 +198,7 @@ def trade_explorer(x: Array) -> Explorer:
         "sigma": slider("Width σ", [0.1, 0.3, 0.5, 1, 2], 0.5),
     }
     description = "Twenty fits to different noise, their average, and bars for the three parts of the error."
-    return Explorer(controls, compute, fig, draw, caption, description, headline)._drawn_ahead("k")
+    return Explorer(controls, compute, fig, draw, caption, description, headline)
 
 
 def _fit(

@@ -70,7 +70,7 @@ def survey_explorer(sigma: float, lam: float, random_state: int = 0) -> Explorer
         "plan": choice("Plan", {name: name for name in _PLANS}, "widest bar"),
     }
     description = "A map with its measured places, its error bars, and the error of three plans as N grows."
-    return Explorer(controls, compute, fig, draw, caption, description, headline)._drawn_ahead("n")
+    return Explorer(controls, compute, fig, draw, caption, description, headline)
 
 
 def _gaussian_process(X: Array, y: Array, X_new: Array, sigma: float, lam: float) -> tuple[Array, Array]:

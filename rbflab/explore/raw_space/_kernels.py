@@ -73,7 +73,7 @@ def kernel_explorer(X: Array, y: Array) -> Explorer:
     fig, axes = _two_spaces(scaler, X, y, grid)
     description = "Kernels and decision regions for three species, in scaled space and in raw space."
     draw, caption = partial(_draw, axes), partial(_caption, len(X))
-    return Explorer(controls, compute, fig, draw, caption, description, _headline)._drawn_ahead("k")
+    return Explorer(controls, compute, fig, draw, caption, description, _headline)
 
 
 def _two_spaces(scaler: StandardScaler, X: Array, y: Array, grid: Array) -> tuple[Figure, list[Axes]]:
