@@ -64,7 +64,7 @@ class StrokeFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Array) -> Array:
         X = arguments.images(X).reshape(-1, _SIDE**2)
-        return by_rows(lambda X: stroke_directions(deskew(X)), X, 64 * _SIDE**2, "stroke features")
+        return by_rows(lambda X: stroke_directions(deskew(X)), X, 2 * _SIDE**2, "stroke features")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -179,3 +179,12 @@ def test_too_many_full_kernels_to_multiply_out_give_the_same_distances(monkeypat
     monkeypatch.setattr("rbflab._numerics.limits.BLOCK_FLOATS", 1000)
     monkeypatch.delattr("rbflab._numerics.precisions.Precisions._multiplied_out")
     np.testing.assert_allclose(kernels.mahalanobis(X[:5]), dense)
+
+
+@pytest.mark.parametrize("reg", [0.05, 1e-6])
+@pytest.mark.parametrize("rows", [100, 150, 300])
+def test_kernels_of_many_columns_are_scipys_with_fewer_or_more_rows(rows, reg):
+    X = np.random.default_rng(0).normal(size=(rows, 220))
+    theirs = multivariate_normal(X.mean(axis=0), np.cov(X.T, bias=True) + reg * np.eye(220))
+    ours = estimate_kernels(X, np.zeros(rows), "full", reg)
+    np.testing.assert_allclose(ours.log_density(X + 0.1)[:, 0], theirs.logpdf(X + 0.1), 1e-6)

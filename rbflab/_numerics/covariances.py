@@ -1,8 +1,9 @@
 """Invert covariances into the form of _numerics/precisions.py; large ones without ever forming them."""
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
+from rbflab._numerics.cores import one_blas_thread
 from rbflab._numerics.limits import is_slow, progress
 from rbflab._numerics.precisions import Factor, Precisions
 from rbflab._types import Array
@@ -74,29 +75,30 @@ def _invert_variances(variances: Array) -> _Inverse:
 def _invert_full(A: Array, varies: Array, reg: float) -> _Inverse:
     """Invert Sigma = A'A / n + reg * I. Columns that never vary need only p = 1 / reg."""
     n, D, columns = len(A), len(varies), np.flatnonzero(varies)
-    rank = min(n, len(columns))
     if reg == 0 and (len(columns) < D or n <= D):
         raise _singular()
     p = np.full(D, 1 / reg if reg else 0.0)
-    if rank == 0:
+    if len(columns) == 0:
         return D * np.log(reg), p, Factor(np.array([0]), np.zeros((1, 1)), +1)
-    if n > len(columns):  # Sigma = U'U, so inv(Sigma) = F F' with F = inv(U)
-        F, log_det = _inverse_root(blas.dsyrk(1 / n, A.T), reg)
+    # A triangular F is half zeros, so it is quicker from half as many points, if reg is well above round-off.
+    if n > len(columns) or (2 * n > len(columns) and reg > 1e-4 * np.abs(A).max() ** 2):
+        F, log_det = _inverse_root((A.T @ A).T / n, reg)  # Sigma = U'U, so inv(Sigma) = F F' with F = inv(U)
         p[columns], sign = 0, +1
     else:  # few points: Woodbury's identity needs only the small n x n matrix A A' / n
-        root, log_det = _inverse_root(blas.dsyrk(1 / n, A.T, trans=True), reg)
-        F, sign = blas.dtrmm(1 / np.sqrt(n * reg), root, A.T, side=1), -1
-    return log_det + ((D - rank) * np.log(reg) if reg else 0), p, Factor(columns, F, sign)
+        root, log_det = _inverse_root((A @ A.T).T / n, reg)
+        F, sign = A.T @ root / np.sqrt(n * reg), -1
+    return log_det + ((D - F.shape[1]) * np.log(reg) if reg else 0), p, Factor(columns, F, sign)
 
 
 def _inverse_root(S: Array, reg: float) -> tuple[Array, float]:
     """Return inv(U) and log det(U'U) for the Cholesky factor U'U = S + reg * I. Overwrites S."""
     variances = S.diagonal() + reg
     np.fill_diagonal(S, variances)
-    U, failed = lapack.dpotrf(S, overwrite_a=True)
-    if failed or np.any(U.diagonal() ** 2 < 1e-13 * variances):  # round-off can hide a zero pivot
-        raise _singular()
-    return lapack.dtrtri(U)[0], 2 * np.sum(np.log(U.diagonal()))
+    with one_blas_thread():
+        U, failed = lapack.dpotrf(S, overwrite_a=True)
+        if failed or np.any(U.diagonal() ** 2 < 1e-13 * variances):  # round-off can hide a zero pivot
+            raise _singular()
+        return lapack.dtrtri(U)[0], 2 * np.sum(np.log(U.diagonal()))
 
 
 def _singular() -> ValueError:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from tqdm import tqdm
 
+from rbflab._numerics import cores
 from rbflab._types import Array
 
 T = TypeVar("T")
@@ -31,17 +32,22 @@ def row_blocks(rows: int, columns: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, rows, step)]
 
 
+def row_parts(rows: int, columns: int) -> list[slice]:
+    """Eighths of blocks, which stay in the processor's cache."""
+    return row_blocks(rows, 8 * columns)
+
+
 def by_rows(function: Callable[[Array], Array], X: Array, columns: int, label: str = "") -> Array:
-    """Return function(X), a block at a time. Its working arrays have up to so many columns."""
-    first, *rest = row_blocks(len(X), max(columns, X.shape[1]))
-    start = np.asarray(function(X[first]))
-    if not rest:
-        return start
-    result = np.empty((len(X), *start.shape[1:]), start.dtype)
-    result[first] = start
-    del start
-    for rows in progress(rest, label):
-        result[rows] = function(X[rows])
+    """Return function(X), a part at a time on each core. Its working arrays have up to so many columns."""
+    if not needs_blocks(X, columns):
+        return np.asarray(function(X))
+    parts = row_parts(len(X), max(columns, X.shape[1]))
+    with cores.shared_map() as each:
+        answers = each(lambda rows: np.asarray(function(X[rows])), parts)
+        for rows, answer in zip(progress(parts, label), answers, strict=True):
+            if rows.start == 0:
+                result = np.empty((len(X), *answer.shape[1:]), answer.dtype)
+            result[rows] = answer
     return result
 
 

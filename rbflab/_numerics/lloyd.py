@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from rbflab._numerics.limits import row_blocks
+from rbflab._numerics.limits import row_blocks, row_parts
 from rbflab._types import Array
 
 
@@ -20,7 +20,7 @@ def rows_that_may_move(X: Array, norms: Array, c: Array, labels: Array) -> tuple
     c2, unit = np.sum(c**2, axis=1), np.sqrt(norms.max()) or 1.0  # in this unit, nothing overflows
     weights = np.column_stack([-2 * c / unit, c2 / unit**2]).astype(np.float32)
     own, rival = np.empty((2, len(X)))  # each is r^2 - |x|^2
-    for rows in row_blocks(len(X), 16 * len(c)):  # which stay in the cache
+    for rows in row_parts(len(X), 2 * max(c.shape)):
         x, mine = X[rows], labels[rows]
         scores = np.column_stack([x / unit, np.ones(len(x))]).astype(np.float32) @ weights.T
         scores[np.arange(len(x)), mine] = np.inf
@@ -36,7 +36,7 @@ def sums(X: Array, labels: Array, k: int) -> Array:
 
 def inertia(X: Array, c: Array, labels: Array) -> float:
     """Return the sum of |x - c|^2 from each row to its own centre, a block of rows at a time."""
-    return float(sum(np.sum((X[rows] - c[labels[rows]]) ** 2) for rows in row_blocks(*X.shape)))
+    return float(sum(np.sum((X[rows] - c[labels[rows]]) ** 2) for rows in row_parts(*X.shape)))
 
 
 def refill_empty(labels: Array, distances: Array, k: int) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import linalg, optimize
 from scipy.linalg import blas, lapack
-from threadpoolctl import threadpool_limits
 
 from rbflab._checks import arguments
 from rbflab._checks.memory import require_memory
+from rbflab._numerics.cores import one_blas_thread
 from rbflab._numerics.limits import is_slow, progress, row_blocks, sum_by_rows
 from rbflab._types import Array
 
@@ -136,7 +136,7 @@ def large_principal_axes(X: Array, mean: Array, n: int) -> Array:
     if wide:  # rows of zeros change no direction, and make sure that there are n of them
         centred = np.pad(X - mean, [(0, max(0, n - N)), (0, 0)])
         return np.linalg.svd(centred.T, full_matrices=False)[0][:, :n].copy()
-    blocks = (X[rows] - mean for rows in row_blocks(N, D))
+    blocks = (X[rows] - mean for rows in row_blocks(N, 2 * D))
     return np.linalg.eigh(sum(A.T @ A for A in blocks))[1][:, ::-1][:, :n].copy()
 
 
@@ -167,9 +167,7 @@ def minimize(
 
     theta = np.concatenate([array.ravel() for array in start]) / unit
     ticks = iter(progress(range(steps), "L-BFGS"))
-    # A trial step may overflow, and be taken back. Each step changes between NumPy's threads and SciPy's,
-    # which costs more than the threads gain.
-    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+    with np.errstate(all="ignore"), one_blas_thread():  # a trial step may overflow, and be taken back
         found = optimize.minimize(
             flat_loss,
             theta,

@@ -1,12 +1,14 @@
 """Lesson 5: from the naive network to one that beats the Gaussian classifier."""
 
 from collections.abc import Callable, Sequence
-from itertools import cycle, product
+from itertools import combinations, cycle, product
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from scipy import special, stats
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
 
 from rbflab import (
     GaussianClassifier,
@@ -16,6 +18,7 @@ from rbflab import (
     least_squares,
     principal_axes,
 )
+from rbflab._numerics.limits import by_rows
 from rbflab._types import Array
 from rbflab.explore._mechanism.controls import choice, slider
 from rbflab.explore._mechanism.explorer import Explorer
@@ -116,6 +119,17 @@ def show_combinations(pairs: dict[str, tuple[Array, Array]]) -> Picture:
     return show(
         fig, "Labels gain nothing with spikes, more with wide kernels, and most with normalised ones."
     )
+
+
+def svm_answers(X: Array, y: Array, X_new: Array) -> Array:
+    """Return SVC(C=10).fit(X, y).predict(X_new) for three or more classes, sooner. Each pair has a vote."""
+    svm = SVC(C=10, gamma=1 / (X.shape[1] * X.var())).fit(X, y)  # the default gamma
+    classes, a = np.arange(len(svm.classes_)), svm.dual_coef_
+    own, pairs = np.repeat(classes, svm.n_support_), np.array(list(combinations(classes, 2)))
+    W = np.column_stack([(own == i) * a[j - 1] + (own == j) * a[i] for i, j in pairs])
+    f = by_rows(lambda x: rbf_kernel(x, svm.support_vectors_, svm.gamma) @ W, X_new, len(W)) + svm.intercept_
+    votes = np.sum(np.where(f > 0, *pairs.T)[:, :, None] == classes, axis=1)
+    return svm.classes_[votes.argmax(axis=1)]
 
 
 def workbench(X: Array, y: Array, X_val: Array, y_val: Array, random_state: int | None = 0) -> Explorer:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.svm import SVC
 
 from rbflab import GaussianClassifier, load_mnist, principal_axes
 from rbflab.explore import climb
@@ -69,3 +70,8 @@ def test_width_brings_negative_weights_and_makes_the_ridge_matter(bench, at):
     (narrow_weight, narrow_cost), (wide_weight, wide_cost) = cost_of_ridge(0.5), cost_of_ridge(12)
     assert wide_weight < -1 and narrow_weight > -0.1
     assert wide_cost > 0.005 > abs(narrow_cost)
+
+
+def test_the_svms_answers_are_scikit_learns(digits):
+    X, y, new = digits.X_train[:500], digits.y_train[:500] + 3, digits.X_val[:500]
+    np.testing.assert_array_equal(climb.svm_answers(X, y, new), SVC(C=10).fit(X, y).predict(new))

@@ -42,7 +42,7 @@ class Picture:
     def of(cls, dots: Image.Image, description: str) -> "Picture":
         """With 256 colours, the file is about as small as a blurred one in full colour."""
         few = dots.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-        return cls(to_png(few, compress_level=9), description)
+        return cls(to_png(few, compress_level=7), description)
 
     def __repr__(self) -> str:
         return f"<Picture: {self.description}>"
