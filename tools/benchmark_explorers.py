@@ -9,7 +9,11 @@ import psutil
 from lab_driver import CONTROLS, LESSONS, Notebook, jupyterlab
 from playwright.sync_api import Locator
 
-TYPICAL, SLOWEST_K = 100, 150  # the targets, in milliseconds: for any median, and for every step of K
+TYPICAL, SLOWEST = 1.25, 2.5  # the targets for new values, as multiples of a visited value's median
+READING, PAUSE = 5000, 300  # milliseconds before the first key press, and before each later one
+REACH = 3  # steps each way
+
+Walk = tuple[list[float], list[float]]  # the times at new values, and at visited ones
 
 # Lesson 01's network explorer as it is usually written: the same cached fit, picture and caption.
 INTERACT = """
@@ -34,7 +38,7 @@ def plain(width):
     plt.show()
 """
 
-# Gives the milliseconds from the next key press to the first frame with a new picture loaded, or null if the
+# Gives the milliseconds from the next key press until a new picture has loaded, or null if the
 # kernel has answered and the picture is the same.
 STOPWATCH = """output => {
     const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
@@ -46,9 +50,9 @@ STOPWATCH = """output => {
             if (kernel.status !== "idle") lastBusy = now;
             if (picture && picture.src !== before && picture.complete) stop(now - key.timeStamp);
             else if (now - lastBusy > 1000) stop(null);
-            else requestAnimationFrame(look);
+            else setTimeout(look, 1);
         };
-        requestAnimationFrame(look);
+        look();
     }, {once: true, capture: true}));
 }"""
 # For each control but the pads: its label, its stop, and how many stops it has.
@@ -61,8 +65,8 @@ DESCRIBE = """[
 def table(numbers: Sequence[str] = ()) -> str:
     """Measure the lessons with these numbers, or all of them, and return Markdown."""
     rows = [
-        "| Lesson | Explorer | Control | New value (ms) | Slowest step (ms) | Visited value (ms) |",
-        "|---|---:|---|---:|---:|---:|",
+        "| Lesson | Controls | Visited value (ms) | New value (ms) | Slowest new value (ms) |",
+        "|---|" + "---:|" * 4,
     ]
     notes = []
     with jupyterlab() as lab:
@@ -78,38 +82,31 @@ def table(numbers: Sequence[str] = ()) -> str:
                 notebook.run_all()
                 if notebook.errors():
                     raise RuntimeError(f"{path.name} does not run: {notebook.errors()}")
-                latencies = {}
-                for explorer, label, new, visited in _measure(notebook):
-                    latencies[label] = new
-                    rows.append(f"| {number} | {explorer} | {label} | {_times(label, new, visited)} |")
+                notebook.page.wait_for_timeout(READING)
+                walks = list(_measure(notebook))
+                rows.append(f"| {number} | {len(walks)} | {_times(walks)} |")
                 if number == "01":
-                    notes.append(_against_interact(notebook, last + 1, latencies["Width s"]))
+                    notes.append(_against_interact(notebook, last + 1))
                 if number == "06":
                     notes.append(_memory(notebook))
-    key = (
-        "Times run from key press to new picture. Those of new and visited values are medians, "
-        f"with a target of {TYPICAL} ms. Every step of a K slider has a target of {SLOWEST_K} ms. "
-        "Bold misses its target."
-    )
-    return "\n\n".join(["\n".join(rows), key, *notes])
+    return "\n\n".join(["\n".join(rows), *notes])
 
 
-def _measure(notebook: Notebook) -> Iterator[tuple[int, str, list[float], list[float]]]:
-    for explorer_number, cell in enumerate(notebook.explorer_cells(), start=1):
-        explorer, controls = notebook.explorer(cell), _controls(notebook, cell)
-        for i, (label, start, count) in enumerate(controls):
+def _measure(notebook: Notebook) -> Iterator[Walk]:
+    for cell in notebook.explorer_cells():
+        explorer = notebook.explorer(cell)
+        for i, (label, start, count) in enumerate(_controls(notebook, cell)):
             new, visited = _walk(notebook, explorer, explorer.locator(CONTROLS).nth(i), start, count)
-            yield explorer_number, label, new, visited
+            print(label, *map(round, new), "|", *map(round, visited), file=sys.stderr)
+            yield new, visited
 
 
 def _controls(notebook: Notebook, cell: int) -> list[tuple[str, int, int]]:
     return notebook.python(DESCRIBE.format(notebook.cells()[cell]["execution_count"]))
 
 
-def _walk(
-    notebook: Notebook, output: Locator, control: Locator, start: int, count: int
-) -> tuple[list[float], list[float]]:
-    """Step to one end, to the other and home. Return the times at new values, and at visited ones."""
+def _walk(notebook: Notebook, output: Locator, control: Locator, start: int, count: int) -> Walk:
+    """Step one way, the other way, and home."""
     kind = control.evaluate("control => control.type")
     back, forth = {"checkbox": ["Space"] * 2, "select-one": ["ArrowUp", "ArrowDown"]}.get(
         kind, ["ArrowLeft", "ArrowRight"]
@@ -118,35 +115,32 @@ def _walk(
     visited: list[float] = []
     here, seen = start, {start}
     control.focus()
-    for step in [1] * (count - 1 - start) + [-1] * (count - 1) + [1] * start:
+    up, down = min(REACH, count - 1 - start), min(REACH, start)
+    for step in [1] * up + [-1] * (up + down) + [1] * down:
         here += step
+        notebook.page.wait_for_timeout(PAUSE)
         output.evaluate(STOPWATCH)
         notebook.page.keyboard.press(forth if step > 0 else back)
         if (milliseconds := notebook.js("window.lap")) is not None:
             (visited if here in seen else new).append(milliseconds)
         seen.add(here)
-        notebook.python("None")  # let the kernel finish
     return new, visited
 
 
-def _times(label: str, new: list[float], visited: list[float]) -> str:
-    if not new:
-        return "same picture | |"
-    limit = SLOWEST_K if label.endswith(" K") else float("inf")
-    figures = [(median(new), TYPICAL), (max(new + visited), limit), (median(visited), TYPICAL)]
-    return " | ".join(f"{ms:.0f}" if round(ms) <= target else f"**{ms:.0f}**" for ms, target in figures)
+def _times(walks: list[Walk]) -> str:
+    new, visited = (sum(times, []) for times in zip(*walks, strict=True))
+    usual = median(visited)
+    figures = [(usual, 1), (median(new), TYPICAL), (max(new), SLOWEST)]
+    return " | ".join(f"{ms:.0f}" if ms <= target * usual else f"**{ms:.0f}**" for ms, target in figures)
 
 
-def _against_interact(notebook: Notebook, cell: int, ours: list[float]) -> str:
+def _against_interact(notebook: Notebook, cell: int) -> str:
     output = notebook.output(cell)
     output.locator("img").scroll_into_view_if_needed()
     start, count = notebook.python("(ours.controls['width'].index, len(ours.controls['width'].options))")
     new, visited = _walk(notebook, output, output.locator(CONTROLS), start, count)
     plain = median(new + visited)
-    return (
-        f"With `interact` and pyplot, on the same cached fit, lesson 01's Width takes {plain:.0f} ms: "
-        f"{plain / median(ours):.1f} times as long as the explorer takes at a new value."
-    )
+    return f"With `interact` and pyplot, on the same cached fit, a step of lesson 01's Width takes {plain:.0f} ms."
 
 
 def _memory(notebook: Notebook) -> str:

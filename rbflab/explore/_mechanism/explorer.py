@@ -76,6 +76,7 @@ class Explorer:
         }
         self._prediction = Prediction(question, self._stage, self._tell)
         self._widget.children = self._prediction.widgets
+        self._stage.layout.observe(lambda _: idle.add(self._draw_ahead), "display")  # it will be moved next
         return self
 
     def _tell(self) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from PIL import Image
 
+from rbflab._numerics.cores import one_blas_thread
 from rbflab.explore._mechanism.figures import to_png
 from rbflab.explore._mechanism.idle import idle
 from rbflab.explore._mechanism.painter import Painter
@@ -80,8 +81,9 @@ class Frames:
                 results.append(self._in_turn(setting))
 
         thread = threading.Thread(target=compute, daemon=True)
-        thread.start()
-        thread.join(QUICK)
+        with one_blas_thread():  # which leaves a core to the browser
+            thread.start()
+            thread.join(QUICK)
         if not results:
             raise TimeoutError
         return results[0]
