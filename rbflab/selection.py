@@ -10,7 +10,7 @@ from scipy.special import softmax
 from rbflab._checks.arguments import count_distinct
 from rbflab._checks.diagnosis import hardly_fire
 from rbflab._numerics import solvers
-from rbflab._numerics.limits import progress
+from rbflab._numerics.limits import by_rows, progress
 from rbflab._types import Array
 from rbflab.defaults import default_width
 from rbflab.layer import GaussianLayer
@@ -104,8 +104,7 @@ def choose_width_and_ridge(
 
     def activations(s: float, x: Array) -> Array:
         if x is X and M is not None and layer.output == "bump":
-            H = -0.5 / s**2 * M
-            return np.exp(H, out=H)
+            return by_rows(lambda M: np.exp(-0.5 / s**2 * M), M, M.shape[1])
         trial = copy(layer)
         trial.width_ = s
         return trial.transform(x)

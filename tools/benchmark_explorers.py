@@ -140,7 +140,7 @@ def _against_interact(notebook: Notebook, cell: int) -> str:
     start, count = notebook.python("(ours.controls['width'].index, len(ours.controls['width'].options))")
     new, visited = _walk(notebook, output, output.locator(CONTROLS), start, count)
     plain = median(new + visited)
-    return f"With `interact` and pyplot, on the same cached fit, a step of lesson 01's Width takes {plain:.0f} ms."
+    return f"With `interact` and pyplot, a step of lesson 01's Width takes {plain:.0f} ms."
 
 
 def _memory(notebook: Notebook) -> str:

@@ -6,7 +6,7 @@ BLAS shares out only matrix products. Our own threads share the steps between th
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
 from functools import cache, partial
 from typing import Any
@@ -37,9 +37,9 @@ def one_blas_thread() -> Iterator[int]:
 
 
 @contextmanager
-def shared_map() -> Iterator[Callable[..., Iterator[Any]]]:
+def shared_map(worth_sharing: bool = True) -> Iterator[Callable[..., Iterator[Any]]]:
     """Yield a `map` that has BLAS's threads, so any limit that you set on those holds for it too."""
-    with one_blas_thread() as threads:
+    with one_blas_thread() if worth_sharing else nullcontext(1) as threads:
         if threads == 1:
             yield map
             return

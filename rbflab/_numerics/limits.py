@@ -54,9 +54,12 @@ def by_rows(function: Callable[[Array], Array], X: Array, columns: int, label: s
 def sum_by_rows(function: Callable[..., Any], X: Array, Y: Array, columns: int, label: str = "") -> list[Any]:
     """Return function(X, Y), a block at a time, where each thing that it returns is a sum over the rows."""
     totals: list[Any] = []
-    for rows in progress(row_blocks(len(X), max(columns, X.shape[1])), label):
-        parts = function(X[rows], Y[rows])
-        totals = [total + part for total, part in zip(totals, parts, strict=True)] if totals else list(parts)
+    is_shared = needs_blocks(X, columns) and 4 * columns**2 <= BLOCK_FLOATS  # each thread holds its own H'H
+    blocks = row_blocks(len(X), (4 if is_shared else 1) * max(columns, X.shape[1]))
+    with cores.shared_map(is_shared) as each:
+        sums = each(lambda rows: function(X[rows], Y[rows]), blocks)
+        for _, parts in zip(progress(blocks, label), sums, strict=True):
+            totals = [a + b for a, b in zip(totals, parts, strict=True)] if totals else list(parts)
     return totals
 
 

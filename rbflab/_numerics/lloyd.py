@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from rbflab._numerics.limits import row_blocks, row_parts
+from rbflab._numerics.cores import shared_map
+from rbflab._numerics.limits import needs_blocks, row_blocks, row_parts
 from rbflab._types import Array
 
 
@@ -19,12 +20,16 @@ def rows_that_may_move(X: Array, norms: Array, c: Array, labels: Array) -> tuple
     """
     c2, unit = np.sum(c**2, axis=1), np.sqrt(norms.max()) or 1.0  # in this unit, nothing overflows
     weights = np.column_stack([-2 * c / unit, c2 / unit**2]).astype(np.float32)
-    own, rival = np.empty((2, len(X)))  # each is r^2 - |x|^2
-    for rows in row_parts(len(X), 2 * max(c.shape)):
+
+    def of_part(rows: slice) -> tuple[Array, Array]:
+        """r^2 - |x|^2, to a row's own centre and to the nearest other one."""
         x, mine = X[rows], labels[rows]
         scores = np.column_stack([x / unit, np.ones(len(x))]).astype(np.float32) @ weights.T
         scores[np.arange(len(x)), mine] = np.inf
-        own[rows], rival[rows] = c2[mine] - 2 * np.einsum("nd,nd->n", x, c[mine]), scores.min(axis=1)
+        return c2[mine] - 2 * np.einsum("nd,nd->n", x, c[mine]), scores.min(axis=1)
+
+    with shared_map(needs_blocks(X, len(c))) as each:
+        own, rival = np.hstack(list(each(of_part, row_parts(len(X), max(c.shape)))))
     round_off = 1e-6 * (X.shape[1] + 3) * (norms + c2[labels]) + 1e-30 * unit**2
     return norms + own, np.flatnonzero(rival * unit**2 <= own + round_off)
 

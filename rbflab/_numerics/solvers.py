@@ -1,7 +1,7 @@
 """Linear systems, eigenvectors and L-BFGS, each with its guard against round-off or size."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -26,7 +26,8 @@ def solve(A: Array, B: Array) -> Array:
     """Return W such that A W = B, for A = H'H + ridge I, which is symmetric and positive definite."""
     arguments.finite(A)
     try:
-        return linalg.cho_solve(linalg.cho_factor(A), B)
+        with one_blas_thread() if len(A) < 2500 else nullcontext():  # only a large A gains from threads
+            return linalg.cho_solve(linalg.cho_factor(A), B)
     except linalg.LinAlgError:
         raise ValueError("The ridge is lost in round-off. Use a larger ridge, or ridge=0.") from None
 
@@ -97,11 +98,12 @@ def _solve_each(A: Array, B: Array, ridges: Array) -> Array:
         return np.tensordot(Q, Q.T @ B / (v + ridges[:, None])[:, :, None], (1, 1))
 
     # A tridiagonal T takes a third of the time. Q is kept as reflections, which leave the first row alone.
-    packed, diagonal, beside, tau, _ = lapack.dsytrd(A.T, lower=True, lwork=32 * K)
-    times_Q = partial(lapack.dormqr, "L", a=np.asfortranarray(packed[1:, :-1]), tau=tau, lwork=64 * K)
-    QB = np.vstack([B[:1], times_Q("T", c=B[1:])[0]])
-    Z = np.hstack([lapack.dptsv(diagonal + ridge, beside, QB)[2] for ridge in ridges])
-    return np.vstack([Z[:1], times_Q("N", c=Z[1:])[0]]).reshape(K, len(ridges), -1)
+    with one_blas_thread():
+        packed, diagonal, beside, tau, _ = lapack.dsytrd(A.T, lower=True, lwork=32 * K)
+        times_Q = partial(lapack.dormqr, "L", a=np.asfortranarray(packed[1:, :-1]), tau=tau, lwork=64 * K)
+        QB = np.vstack([B[:1], times_Q("T", c=B[1:])[0]])
+        Z = np.hstack([lapack.dptsv(diagonal + ridge, beside, QB)[2] for ridge in ridges])
+        return np.vstack([Z[:1], times_Q("N", c=Z[1:])[0]]).reshape(K, len(ridges), -1)
 
 
 def products(

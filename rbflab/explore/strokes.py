@@ -12,6 +12,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import pairwise_distances_argmin
 
 from rbflab import GaussianClassifier, RBFNetwork, deskew, stroke_directions
+from rbflab._numerics.limits import by_rows
 from rbflab._types import Array
 from rbflab.explore._mechanism.controls import slider
 from rbflab.explore._mechanism.explorer import Explorer
@@ -228,7 +229,7 @@ def pad_explorer(
     portraits = {
         "Gaussian": gaussian.layer_.kernels_.centers,
         "Pixels": pixels.mean_ + pixels.kernels_.centers @ np.asarray(pixels.projection_).T,
-        "Strokes": X[pairwise_distances_argmin(strokes.kernels_.centers, strokes.project(F))],
+        "Strokes": X[pairwise_distances_argmin(strokes.kernels_.centers, by_rows(strokes.project, F, 1))],
     }
 
     def compute(drawing: Drawing) -> dict[str, Any]:
