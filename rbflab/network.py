@@ -205,7 +205,7 @@ class GaussianClassifier(ClassifierMixin, _Network):
         ).planned(X, y, None)
         with inputs.already_checked():
             if self.reg is None:
-                layers = [replace(a, shrink=s) for a in scalings(layer, X, self.standardize) for s in SHRINKS]
+                layers = scalings(replace(layer, shrink=SHRINKS[0]), X, self.standardize)
                 layer, _ = search(layers, X, y[:, None] == np.arange(C), Readout("bayes", ridge=0))
             self.layer_, self.W_ = layer.fit(X, y), np.eye(C)
         self.standardize_, self.reg_ = layer.standardize, layer.reg_

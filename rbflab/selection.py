@@ -9,10 +9,10 @@ from scipy.special import softmax
 
 from rbflab._checks.arguments import count_distinct
 from rbflab._checks.diagnosis import hardly_fire
-from rbflab._numerics import solvers
+from rbflab._numerics import covariances, solvers
 from rbflab._numerics.limits import by_rows, progress
 from rbflab._types import Array
-from rbflab.defaults import default_width
+from rbflab.defaults import default_reg, default_width
 from rbflab.layer import GaussianLayer
 from rbflab.mlp import Scaling
 from rbflab.readout import Readout, least_squares, target_units
@@ -46,7 +46,7 @@ def search(layers: list[GaussianLayer], X: Array, Y: Array, readout: Readout) ->
         rows = rows[np.argsort(Y[rows].argmax(axis=1), kind="stable")]
     can_judge = len(rows) >= max(10, 2 * Y.shape[1] if are_classes else 0)
 
-    if can_judge and len(layers) * len(ridges) > 1:
+    if can_judge and (len(layers) * len(ridges) > 1 or readout.kind == "bayes"):
         x, y, folds = X[rows], Y[rows] if are_classes else Y[rows] / target_units(Y), _folds(len(rows), 500)
         for layer in progress(layers, "choosing settings"):
             with suppress(ValueError):  # this layer cannot be fitted. If none can, the real fit will say why
@@ -57,6 +57,8 @@ def search(layers: list[GaussianLayer], X: Array, Y: Array, readout: Readout) ->
                 if error < least:
                     as_good = errors.min(axis=0) <= errors.min() + 1 / np.sum(folds)  # to within one mistake
                     least, best, ridge = error, layer, ridges[as_good].max()
+                    if readout.kind == "bayes":
+                        best = replace(layer, shrink=SHRINKS[errors.argmin()])
 
     if readout.ridge is None and len(rows) < len(X):  # the whole table overfits less than its sample
         ridge = max(ridge * (len(rows) / len(X)) ** 2, _least_ridge(len(X), best.k or 1))
@@ -65,16 +67,14 @@ def search(layers: list[GaussianLayer], X: Array, Y: Array, readout: Readout) ->
 
 def _trial(layer: GaussianLayer, X: Array, Y: Array, out: Array, readout: Readout, ridges: Array) -> Array:
     """Return the errors (widths, ridges) on the rows that are out, of a small copy fitted to the others."""
+    if readout.kind == "bayes":
+        return _bayes_trial(layer, X, Y, out)
     trial = replace(layer)
     if layer.places_centers:  # up to 200 kernels, or one for each class
         trial.k = count_distinct(X[~out], min(layer.k or 200, max(200, Y.shape[1])))
         trial.sigma = None if layer.sigma is None else float(np.mean(layer.sigma))
     trial.fit(X[~out], Y[~out].argmax(axis=1))
 
-    if readout.kind == "bayes":
-        sizes, p = Y[~out].sum(axis=0), np.zeros(Y[out].shape)  # a class with no rows has no kernel
-        p[:, sizes > 0] = softmax(trial.transform(X[out]) + np.log(sizes[sizes > 0]), axis=1)
-        return _errors(p[None], Y[out])[None]
     errors = []
     for width in [trial.width_] if Y.dtype == bool or layer.width else trial.width_ * _STRETCHES[1::2]:
         trial.width_ = width
@@ -82,6 +82,17 @@ def _trial(layer: GaussianLayer, X: Array, Y: Array, out: Array, readout: Readou
         f = _answers(H[~out], Y[~out], H[out], readout.bias, ridges, readout.class_weights)
         errors.append(_errors(f, Y[out], readout.class_weights))
     return np.array(errors)
+
+
+def _bayes_trial(layer: GaussianLayer, X: Array, Y: Array, out: Array) -> Array:
+    """Return the Gaussian classifier's errors (shrinks, 1) on the rows that are out."""
+    X = Scaling.of(X[~out]).scale(X) if layer.standardize else X
+    train, regs = X[~out], default_reg(X[~out][:: 1 + np.sum(~out) // 2000], 1) * SHRINKS
+    f = np.full((len(regs), *Y[out].shape), -np.inf)  # a class with no rows has no kernel
+    for j in np.flatnonzero(Y[~out].any(axis=0)):
+        points = train[Y[~out, j]]
+        f[:, :, j] = covariances.log_density_path(points, X[out], regs) + np.log(len(points))
+    return _errors(softmax(f, axis=2), Y[out])[:, None]
 
 
 def choose_width_and_ridge(

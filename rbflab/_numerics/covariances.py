@@ -45,6 +45,19 @@ def estimate(X: Array, labels: Array, shape: str, reg: float) -> tuple[Array, Ar
     return centers, *_gather(inverses)
 
 
+def log_density_path(points: Array, X: Array, regs: Array) -> Array:
+    """Return log N(x; c, Sigma + reg I) of one group's Gaussian for each reg, (regs, N), from one SVD."""
+    c, D, reg = mean(points), X.shape[1], regs[:, None]
+    varies = np.ptp(points, axis=0) > 0
+    V, s, _ = np.linalg.svd((points - c)[:, varies].T, full_matrices=False)
+    v, d = s**2 / len(points) + reg, X - c  # the variances along V's columns; any other direction has reg
+    z = d[:, varies] @ V
+    d[:, varies] -= z @ V.T
+    M = (1 / v) @ (z**2).T + np.sum(d**2, axis=1) / reg
+    log_det = np.sum(np.log(v), axis=1, keepdims=True) + (D - len(s)) * np.log(reg)
+    return -0.5 * (M + log_det + D * np.log(2 * np.pi))
+
+
 def mean(points: Array) -> Array:
     """The mean row, exact in a constant column. NumPy's mean of 0.1, 0.1 and 0.1 is not 0.1."""
     return np.where(np.ptp(points, axis=0) == 0, points[0], points.mean(axis=0))

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from rbflab import MLP, GaussianClassifier, RBFNetwork, RBFRegressor, estimate_kernels, kmeans, principal_axes
-from rbflab._numerics import limits, solvers
+from rbflab._numerics import covariances, limits, solvers
 
 WINE, KIND = load_wine(return_X_y=True)
 WINE = scale(WINE)
@@ -135,3 +135,11 @@ def test_a_large_mlp_never_holds_every_signal(monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * 10_000 * 200 / 4
+
+
+@pytest.mark.parametrize("shape", [(60, 9), (9, 60), (1, 3)])
+def test_the_path_of_regs(shape):
+    X, regs = np.random.default_rng(0).normal(size=shape), np.array([1e-3, 1, 10])
+    X[:, 0] = 0.1
+    one_by_one = [estimate_kernels(X, np.zeros(len(X)), "full", reg).log_density(X + 1)[:, 0] for reg in regs]
+    np.testing.assert_allclose(covariances.log_density_path(X, X + 1, regs), one_by_one, 1e-8)
