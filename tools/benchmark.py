@@ -1,6 +1,6 @@
 """Measure the project and rewrite the tables in docs/results.md: python tools/benchmark.py [SECTION ...]
 
-All the sections take about an hour. They need Linux, Chromium, Fashion-MNIST and an idle machine.
+All the sections take about 40 minutes. They need an idle Linux machine, with what the slow tests need.
 """
 
 import re
@@ -11,6 +11,7 @@ import benchmark_explorers
 import benchmark_grading
 import benchmark_lessons
 import benchmark_models
+import benchmark_peers
 import benchmark_playground
 import benchmark_site
 
@@ -18,8 +19,7 @@ RESULTS = Path(__file__).parents[1] / "docs" / "results.md"
 SECTIONS = {
     "models": benchmark_models.table,
     "tables": benchmark_models.tables_table,
-    "regressor": benchmark_models.regressor_table,
-    "growth": benchmark_models.growth_table,
+    "peers": benchmark_peers.table,
     "lessons": benchmark_lessons.table,
     "explorers": benchmark_explorers.table,
     "playground": benchmark_playground.table,

@@ -28,7 +28,7 @@ def write_class(assignment: str, path: Path, students: int) -> None:
 
 def measure(*arguments: object) -> tuple[float, float]:
     """Return the command's seconds, and the most megabytes that it and its workers held at once."""
-    command = [sys.executable, "-m", "rbflab", "grade", "--no-confined", *map(str, arguments)]
+    command = [sys.executable, "-m", "rbflab", "grade", *map(str, arguments)]
     start, peak = time.perf_counter(), 0
     with psutil.Popen(command, cwd=ROOT, stdout=sys.stderr) as process:
         while process.poll() is None:

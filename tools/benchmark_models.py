@@ -1,12 +1,15 @@
 """Accuracy, time and memory of the models, beside scikit-learn's."""
 
+import os
+import platform
+import re
 import resource
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +19,9 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis as QDA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from rbflab import GaussianClassifier, RBFNetwork, RBFRegressor, kmeans, load_idx, load_mnist, recipe
+from rbflab import GaussianClassifier, RBFNetwork, kmeans, load_idx, load_mnist, recipe
 
 FASHION = "/usr/share/datasets/fashion-mnist"  # apt install dataset-fashion-mnist
 DEFAULT, ON_FASHION, SVM = "`RBFNetwork()`", "`RBFNetwork()` on Fashion-MNIST", "scikit-learn `SVC(C=10)`"
@@ -77,18 +79,23 @@ def measure(names: list[str], rows: int, rounds: int) -> dict[str, Run]:
 
 
 def table() -> str:
-    runs = measure([*CLASSIFIERS, *INERTIAS], 60_000, rounds=5)
+    runs = measure([*CLASSIFIERS, *INERTIAS], 60_000, rounds=3)
+    small = measure([*PEERS], 6000, rounds=3)
     lines = [
-        "| Model | Test accuracy | Fit and predict (s) | Speed | Peak memory (MB) |",
-        "|---|---:|---:|---|---:|",
+        "| Model | Test accuracy | Fit and predict (s) | Peak memory (MB) | Speed | On 6,000 images |",
+        "|---|---:|---:|---:|---|---:|",
     ]
     for name, run in runs.items():
         score = f"inertia {run.score:,.0f}" if name in INERTIAS else f"{run.score:.2%}"
         ratios = [f"{runs[peer].seconds / run.seconds:.1f} × {short}" for short, peer in PEERS.get(name, [])]
-        lines.append(f"| {name} | {score} | {run.seconds:.1f} | {', '.join(ratios)} | {run.megabytes:,.0f} |")
+        tenth = f"{small[name].seconds:.1f} s, {small[name].megabytes:,.0f} MB" if name in small else ""
+        cost = f"{run.seconds:.1f} | {run.megabytes:,.0f}"
+        lines.append(f"| {name} | {score} | {cost} | {', '.join(ratios)} | {tenth} |")
 
     versions = ", ".join(f"{name} {version(name)}" for name in ["numpy", "scipy", "scikit-learn"])
-    return "\n".join([*lines, "", f"Python {sys.version.split()[0]}, {versions}."])
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
+    machine = f"{os.cpu_count()} cores ({processor[0]}), with Python {platform.python_version()}, {versions}"
+    return "\n".join([*lines, "", f"Every table on this page was measured on {machine}."])
 
 
 def tables_table() -> str:
@@ -110,31 +117,3 @@ def tables_table() -> str:
         name, target, *_ = table.split()
         lines.append(f"| `{name}` | {target} | {len(X):,} | {X.shape[1]} | {cells(*scores[-1])} |")
     return "\n".join([*lines, f"| Mean | | | | {cells(*np.mean(scores, axis=0))} |"])
-
-
-def regressor_table() -> str:
-    """The default regressor, with its search for a width and a ridge, on a wavy surface."""
-    lines = ["| Rows | Columns | R² on new rows | Fit (CPU seconds) |", "|---:|---:|---:|---:|"]
-    for rows, columns in [(1000, 2), (1000, 100), (10_000, 2), (200_000, 2)]:
-        X = np.random.default_rng(0).uniform(-3, 3, (rows + 1000, columns))
-        y = np.sin(3 * X[:, 0]) * np.cos(X[:, 1]) + X.sum(axis=1)
-        with threadpool_limits(1):
-            start = time.process_time()
-            model = RBFRegressor().fit(X[:rows], y[:rows])
-            seconds = time.process_time() - start
-        lines.append(f"| {rows:,} | {columns} | {model.score(X[rows:], y[rows:]):.3f} | {seconds:.1f} |")
-    return "\n".join(lines)
-
-
-def growth_table() -> str:
-    sizes = [6000, 15_000, 30_000, 60_000]
-    heading = " | ".join(f"{rows:,} rows" for rows in sizes)
-    lines = [f"| Model | {heading} | Time exponent |", "|---|" + "---:|" * (len(sizes) + 1)]
-    names = [DEFAULT, PIXELS, STROKES, GAUSSIAN, OUR_KMEANS]
-    by_size = [measure(names, rows, rounds=3) for rows in sizes]
-    for name in names:
-        runs = [measured[name] for measured in by_size]
-        cells = " | ".join(f"{run.seconds:.1f} s, {run.megabytes:,.0f} MB" for run in runs)
-        exponent = np.polyfit(np.log(sizes), np.log([run.seconds for run in runs]), 1)[0]
-        lines.append(f"| {name} | {cells} | {exponent:.2f} |")
-    return "\n".join(lines)

@@ -45,18 +45,18 @@ CONTROLS = {
 
 
 def table() -> str:
-    lines = [
-        "| Playground, K = 50, 300 training points | Median step (ms) | Slowest (ms) |",
-        "|---|---:|---:|",
-    ]
+    times = {}
     with tempfile.TemporaryDirectory() as temporary, sync_playwright() as tool:
         playground.write(Path(temporary), "Benchmark")
         browser = tool.chromium.launch(executable_path=CHROMIUM)
         for words, control in CONTROLS.items():
             with browser.new_page(viewport={"width": 1280, "height": 720}) as page:
-                times = measure(page, Path(temporary), control)
-            lines.append(f"| {words} | {statistics.median(times):.0f} | {max(times):.0f} |")
-    return "\n".join(lines)
+                times[words] = statistics.median(measure(page, Path(temporary), control))
+    slowest = max(times, key=times.__getitem__)
+    return (
+        f"The median step takes from {min(times.values()):.0f} to {times[slowest]:.0f} ms, depending on the "
+        f"control. The slowest is *{slowest}*."
+    )
 
 
 def measure(page: Page, site: Path, control: object) -> list[float]:

@@ -78,12 +78,7 @@ def seconds_to_publish(out: Path) -> float:
 
 def measure(site: Path) -> str:
     sizes = {path.as_uri(): path.stat().st_size for path in site.rglob("*") if path.is_file()}
-    lines = [
-        f"The site is {sum(sizes.values()) / 1e6:.0f} MB, "
-        f"with {len(list(site.glob('frames/*.webp'))):,} frames.\n",
-        "| Lesson | First view (MB) | Median slider step (ms) | First verdict (s) | Slowest later one (ms) |",
-        "|---|---:|---:|---:|---:|",
-    ]
+    views, steps, verdicts = [], [], []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         page = browser.new_page()
@@ -92,13 +87,18 @@ def measure(site: Path) -> str:
         for lesson in sorted(site.glob("[0-9]*.html")):
             loaded.clear()
             page.goto(lesson.as_uri(), wait_until="networkidle")
-            first_view = sum(sizes[url] for url in loaded) / 1e6
-            steps = page.evaluate(STEPS)
-            step = f"{statistics.median(steps):.0f}" if steps else "no slider"
-            times = verdict_times(browser, lesson)
-            verdicts = f"{times[0] / 1000:.1f} | {max(times[1:]):.0f}" if times else "no exercise | "
-            lines.append(f"| {lesson.name[:2]} | {first_view:.1f} | {step} | {verdicts} |")
-    return "\n".join(lines)
+            views.append(sum(sizes[url] for url in loaded) / 1e6)
+            if times := page.evaluate(STEPS):
+                steps.append(statistics.median(times))
+            if times := verdict_times(browser, lesson):
+                verdicts.append((times[0] / 1000, max(times[1:])))
+    first, later = zip(*verdicts, strict=True)
+    rows = [("First view (MB)", views), ("Median slider step (ms)", steps)]
+    rows += [("First verdict on an exercise (s)", first), ("Slowest later verdict (ms)", later)]
+    frames = len(list(site.glob("frames/*.webp")))
+    head = f"The site is {sum(sizes.values()) / 1e6:.0f} MB, with {frames:,} frames.\n"
+    lines = [f"| {name} | {min(values):.1f} | {max(values):.1f} |" for name, values in rows]
+    return "\n".join([head, "| | Best lesson | Worst lesson |", "|---|---:|---:|", *lines])
 
 
 if __name__ == "__main__":
