@@ -4,6 +4,7 @@ BLAS shares out only matrix products. Our own threads share the steps between th
 """
 
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -45,7 +46,8 @@ def shared_map(worth_sharing: bool = True) -> Iterator[Callable[..., Iterator[An
             return
         context = copy_context()  # a new thread has neither NumPy's settings nor scikit-learn's
         pool = ThreadPoolExecutor(min(threads, _MOST), initializer=partial(set_config, **get_config()))
-        try:
-            yield lambda function, items: pool.map(lambda item: context.copy().run(function, item), items)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with warnings.catch_warnings():  # scikit-learn sets filters, which threads put back out of order
+            try:
+                yield lambda function, items: pool.map(lambda x: context.copy().run(function, x), items)
+            finally:
+                pool.shutdown(cancel_futures=True)

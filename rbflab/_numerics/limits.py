@@ -33,8 +33,8 @@ def row_blocks(rows: int, columns: int) -> list[slice]:
 
 
 def row_parts(rows: int, columns: int) -> list[slice]:
-    """Eighths of blocks, which stay in the processor's cache."""
-    return row_blocks(rows, 8 * columns)
+    """Eighths of blocks, which stay in the cache. Wide ones are larger: a product of few rows is slow."""
+    return row_blocks(rows, max(columns, min(8 * columns, BLOCK_FLOATS // 500)))
 
 
 def by_rows(function: Callable[[Array], Array], X: Array, columns: int, label: str = "") -> Array:

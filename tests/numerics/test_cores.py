@@ -2,6 +2,7 @@
 
 import threading
 import time
+import warnings
 
 import numpy as np
 import pytest
@@ -21,7 +22,7 @@ def blas_threads():
 
 @pytest.fixture(autouse=True)
 def three_threads(monkeypatch):
-    monkeypatch.setattr(limits, "BLOCK_FLOATS", 80)
+    monkeypatch.setattr(limits, "BLOCK_FLOATS", 10)
     with threadpool_limits(3, "blas"):
         if blas_threads() != {3}:
             pytest.skip("this BLAS does not say how many threads it has")
@@ -56,6 +57,26 @@ def test_the_callers_settings_hold_in_every_thread():
         assert limits.by_rows(lambda x: np.full(len(x), get_config()["assume_finite"]), ROWS, 1).all()
     with np.errstate(divide="raise"), pytest.raises(FloatingPointError):
         limits.by_rows(lambda x: 1 / (x - 150), ROWS, 1)
+
+
+def test_the_callers_warning_filters_are_left_as_they_were():
+    meeting, before = threading.Barrier(2, timeout=60), list(warnings.filters)
+
+    def overlap(x):
+        if x[0] == 0:
+            with warnings.catch_warnings(action="error"):
+                meeting.wait()
+                meeting.wait()
+            meeting.wait()
+        else:  # this one starts inside the other's block, and ends after it
+            meeting.wait()
+            with warnings.catch_warnings():
+                meeting.wait()
+                meeting.wait()
+        return x
+
+    limits.by_rows(overlap, ROWS[:20], 1)
+    assert warnings.filters == before
 
 
 def test_an_error_ends_the_work_and_its_threads():
