@@ -59,7 +59,7 @@ class GaussianLayer(inputs.TakesSparse, ClassNamePrefixFeaturesOutMixin, Transfo
 
         if self.standardize:
             scaling = Scaling.of(X)  # a 0/1 column becomes -1/+1, however rare its ones are
-            X = scaling.scale(X)
+            X = by_rows(scaling.scale, X, X.shape[1])
             if not plan.places_centers:
                 plan.centers = scaling.scale(np.asarray(plan.centers))
 

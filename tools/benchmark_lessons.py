@@ -6,7 +6,8 @@ import nbformat
 from nbclient import NotebookClient
 from refresh import LESSONS
 
-PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 976.6)"
+# Not getrusage, whose peak starts from that of the process that started the kernel.
+PEAK = "print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 976.6)"
 
 
 def table() -> str:
