@@ -3,6 +3,8 @@
 import ast
 import itertools
 import time
+from contextlib import suppress
+from queue import Empty
 
 import pytest
 from jupyter_client.manager import start_new_kernel
@@ -114,8 +116,9 @@ class Kernel:
 
     def printed(self):
         messages = []
-        while self.client.iopub_channel.msg_ready():
-            messages.append(self.client.get_iopub_msg())
+        with suppress(Empty):
+            while True:
+                messages.append(self.client.get_iopub_msg(timeout=1))
         return [message["content"] for message in messages if message["msg_type"] in ("stream", "error")]
 
 
