@@ -14,7 +14,7 @@ from rbflab._numerics.limits import by_rows
 from rbflab._types import Array
 from rbflab.layer import GaussianLayer
 from rbflab.readout import Readout, solve
-from rbflab.selection import SHRINKS, choose_width_and_ridge, scalings, search
+from rbflab.selection import choose_reg, choose_width_and_ridge, scalings, search
 from rbflab.training import refine
 
 
@@ -205,8 +205,7 @@ class GaussianClassifier(ClassifierMixin, _Network):
         ).planned(X, y, None)
         with inputs.already_checked():
             if self.reg is None:
-                layers = scalings(replace(layer, shrink=SHRINKS[0]), X, self.standardize)
-                layer, _ = search(layers, X, y[:, None] == np.arange(C), Readout("bayes", ridge=0))
+                layer = choose_reg(scalings(layer, X, self.standardize), X, y[:, None] == np.arange(C))
             self.layer_, self.W_ = layer.fit(X, y), np.eye(C)
         self.standardize_, self.reg_ = layer.standardize, layer.reg_
         return self

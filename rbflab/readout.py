@@ -19,7 +19,7 @@ from rbflab.layer import GaussianLayer
 class Readout(NamedTuple):
     """How a network finds its W and w0."""
 
-    kind: str  # "least_squares" or "logistic"; or "bayes", for W = I
+    kind: str  # "least_squares" or "logistic"
     bias: bool = True
     ridge: float | None = None  # None, until it has been chosen
     class_weights: Array | None = None

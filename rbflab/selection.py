@@ -1,8 +1,10 @@
 """How a model chooses the settings that you leave out: it scores each choice on rows that are held out."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import softmax
@@ -18,7 +20,8 @@ from rbflab.mlp import Scaling
 from rbflab.readout import Readout, least_squares, target_units
 
 _RIDGES = np.logspace(3, -6, 19)  # 1,000 down to 0.000001
-SHRINKS = np.logspace(-3, 1, 9)  # the Gaussian classifier's reg, as a multiple of a typical variance
+_JUDGES = 2500  # rows on which layers are compared
+_SHRINKS = np.logspace(-3, 1, 9)  # the Gaussian classifier's reg, as a multiple of a typical variance
 _STRETCHES = 2.0 ** np.arange(2, -8, -1)  # the default width times 4, 2, 1, 1/2, ..., 1/128
 
 
@@ -27,7 +30,7 @@ def scalings(layer: GaussianLayer, X: Array, standardize: bool | None) -> list[G
     has_units = not layer.places_centers or layer.sigma is not None or layer.reg is not None
     if standardize is not None or has_units:
         return [layer]
-    sample = X[_sample(len(X), 2500)]
+    sample = X[_sample(len(X), _JUDGES)]
     spreads = Scaling.of(sample).sigma[np.ptp(sample, axis=0) > 0]
     if np.all(spreads > 0.8 * spreads.max(initial=0)):  # standardising would hardly change a distance
         return [layer]
@@ -40,35 +43,49 @@ def search(layers: list[GaussianLayer], X: Array, Y: Array, readout: Readout) ->
     Y (N, C) holds amounts, or one-hot classes as booleans. A ridge that the readout has already is kept.
     """
     ridges = _RIDGES[_RIDGES <= 1] if readout.ridge is None else np.array([readout.ridge])
-    least, best, ridge = np.inf, layers[0], ridges[-1]
-    rows, are_classes = _sample(len(X), 2500), Y.dtype == bool
+    best, ridge = layers[0], ridges[-1]
+    trial = partial(_trial, readout=readout, ridges=ridges)
+    if len(layers) * len(ridges) > 1 and (winner := _contest(layers, X, Y, trial)):
+        best, errors, one_mistake = winner
+        ridge = ridges[errors.min(axis=0) <= errors.min() + one_mistake].max()
+    if readout.ridge is None and len(X) > _JUDGES:  # the whole table overfits less than its sample
+        ridge = max(ridge * (_JUDGES / len(X)) ** 2, _least_ridge(len(X), best.k or 1))
+    return best, float(ridge)
+
+
+def choose_reg(layers: list[GaussianLayer], X: Array, Y: Array) -> GaussianLayer:
+    """Return the Gaussian classifier's best layer, still unfitted, with the shrink that sets its reg."""
+    if not (winner := _contest(layers, X, Y, _bayes_trial)):
+        return replace(layers[0], shrink=_SHRINKS[0])
+    best, errors, _ = winner
+    return replace(best, shrink=_SHRINKS[errors.argmin()])
+
+
+def _contest(
+    layers: list[GaussianLayer], X: Array, Y: Array, trial: Callable[..., Array]
+) -> tuple[GaussianLayer, Array, float] | None:
+    """Return the best layer, its trial's mean errors, and what one mistake adds to them; or None."""
+    rows, are_classes = _sample(len(X), _JUDGES), Y.dtype == bool
+    if len(rows) < max(10, 2 * Y.shape[1] if are_classes else 0):  # too few to judge by
+        return None
     if are_classes:  # in this order, each fold gets a fifth of each class
         rows = rows[np.argsort(Y[rows].argmax(axis=1), kind="stable")]
-    can_judge = len(rows) >= max(10, 2 * Y.shape[1] if are_classes else 0)
+    x, y, folds = X[rows], Y[rows] if are_classes else Y[rows] / target_units(Y), _folds(len(rows), 500)
 
-    if can_judge and (len(layers) * len(ridges) > 1 or readout.kind == "bayes"):
-        x, y, folds = X[rows], Y[rows] if are_classes else Y[rows] / target_units(Y), _folds(len(rows), 500)
-        for layer in progress(layers, "choosing settings"):
-            with suppress(ValueError):  # this layer cannot be fitted. If none can, the real fit will say why
-                errors = np.mean([_trial(layer, x, y, out, readout, ridges) for out in folds], axis=0)
-                error = errors.min()
-                error *= 1 if layer.standardize else 1.05  # raw columns must win by more than luck,
-                error *= 1 if layer.n_components else 1.03  # and so must the slower layer, with no projection
-                if error < least:
-                    as_good = errors.min(axis=0) <= errors.min() + 1 / np.sum(folds)  # to within one mistake
-                    least, best, ridge = error, layer, ridges[as_good].max()
-                    if readout.kind == "bayes":
-                        best = replace(layer, shrink=SHRINKS[errors.argmin()])
-
-    if readout.ridge is None and len(rows) < len(X):  # the whole table overfits less than its sample
-        ridge = max(ridge * (len(rows) / len(X)) ** 2, _least_ridge(len(X), best.k or 1))
-    return best, float(ridge)
+    least, winner = np.inf, None
+    for layer in progress(layers, "choosing settings"):
+        with suppress(ValueError):  # this layer cannot be fitted. If none can, the real fit will say why
+            errors = np.mean([trial(layer, x, y, out) for out in folds], axis=0)
+            error = errors.min()
+            error *= 1 if layer.standardize else 1.05  # raw columns must win by more than luck,
+            error *= 1 if layer.n_components else 1.03  # and so must the slower layer, with no projection
+            if error < least:
+                least, winner = error, (layer, errors, 1 / np.sum(folds))
+    return winner
 
 
 def _trial(layer: GaussianLayer, X: Array, Y: Array, out: Array, readout: Readout, ridges: Array) -> Array:
     """Return the errors (widths, ridges) on the rows that are out, of a small copy fitted to the others."""
-    if readout.kind == "bayes":
-        return _bayes_trial(layer, X, Y, out)
     trial = replace(layer)
     if layer.places_centers:  # up to 200 kernels, or one for each class
         trial.k = count_distinct(X[~out], min(layer.k or 200, max(200, Y.shape[1])))
@@ -85,14 +102,14 @@ def _trial(layer: GaussianLayer, X: Array, Y: Array, out: Array, readout: Readou
 
 
 def _bayes_trial(layer: GaussianLayer, X: Array, Y: Array, out: Array) -> Array:
-    """Return the Gaussian classifier's errors (shrinks, 1) on the rows that are out."""
+    """Return the Gaussian classifier's errors (shrinks,) on the rows that are out."""
     X = Scaling.of(X[~out]).scale(X) if layer.standardize else X
-    train, regs = X[~out], default_reg(X[~out][:: 1 + np.sum(~out) // 2000], 1) * SHRINKS
+    train, regs = X[~out], default_reg(X[~out][:: 1 + np.sum(~out) // 2000], 1) * _SHRINKS
     f = np.full((len(regs), *Y[out].shape), -np.inf)  # a class with no rows has no kernel
     for j in np.flatnonzero(Y[~out].any(axis=0)):
         points = train[Y[~out, j]]
         f[:, :, j] = covariances.log_density_path(points, X[out], regs) + np.log(len(points))
-    return _errors(softmax(f, axis=2), Y[out])[:, None]
+    return _errors(softmax(f, axis=2), Y[out])
 
 
 def choose_width_and_ridge(
