@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from operator import iadd
 from typing import Any, TypeVar
 
 import numpy as np
@@ -55,11 +56,12 @@ def sum_by_rows(function: Callable[..., Any], X: Array, Y: Array, columns: int, 
     """Return function(X, Y), a block at a time, where each thing that it returns is a sum over the rows."""
     totals: list[Any] = []
     is_shared = needs_blocks(X, columns) and 4 * columns**2 <= BLOCK_FLOATS  # each thread holds its own H'H
-    blocks = row_blocks(len(X), (4 if is_shared else 1) * max(columns, X.shape[1]))
+    # Otherwise take double blocks, inside which by_rows has enough to share.
+    blocks = row_blocks(len(X), 4 * max(X.shape[1], columns) if is_shared else max(X.shape[1], columns // 2))
     with cores.shared_map(is_shared) as each:
         sums = each(lambda rows: function(X[rows], Y[rows]), blocks)
         for _, parts in zip(progress(blocks, label), sums, strict=True):
-            totals = [a + b for a, b in zip(totals, parts, strict=True)] if totals else list(parts)
+            totals = list(map(iadd, totals, parts)) if totals else list(parts)
     return totals
 
 

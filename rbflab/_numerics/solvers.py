@@ -12,7 +12,7 @@ from scipy.linalg import blas, lapack
 from rbflab._checks import arguments
 from rbflab._checks.memory import require_memory
 from rbflab._numerics.cores import one_blas_thread
-from rbflab._numerics.limits import is_slow, progress, row_blocks, sum_by_rows
+from rbflab._numerics.limits import is_slow, progress, sum_by_rows
 from rbflab._types import Array
 
 
@@ -33,9 +33,9 @@ def solve(A: Array, B: Array) -> Array:
 
 
 def pinv_times(H: Array, Y: Array) -> Array:
-    """Return pinv(H) Y. A large H that is square, but for its column of ones, needs only elimination."""
+    """Return pinv(H) Y. Elimination is enough for a large, well-conditioned H that is square or tall."""
     N, K = H.shape
-    if K - N in (0, 1) and N > 500:
+    if K - N in (0, 1) and N > 500:  # square, but for its column of ones
         LU, pivots, _ = lapack.dgetrf(H[:, :N])
         if lapack.dgecon(LU, np.linalg.norm(H[:, :N], 1))[0] > 1e-14:  # 1 / the condition number
             W, v = (linalg.lu_solve((LU, pivots), part) for part in (Y, H[:, N:]))
@@ -46,6 +46,12 @@ def pinv_times(H: Array, Y: Array) -> Array:
                 W = _pinv_in_subspace(H, Y)
                 if np.all(abs(H @ W - Y) < 5e-5 * np.ptp(Y, axis=0)):  # half the miss that brings a warning
                     return W
+    if 50 < K < N / 2:
+        A = _drop_negligible(H)
+        HH = A.T @ A
+        if (v := np.linalg.eigvalsh(HH))[0] > 1e-10 * v[-1]:
+            W = np.linalg.solve(HH, A.T @ Y)
+            return W + np.linalg.solve(HH, A.T @ (Y - A @ W))  # this wins back the precision that H'H lost
     return np.linalg.lstsq(H, Y)[0]
 
 
@@ -111,15 +117,18 @@ def products(
 ) -> list[Array]:
     """Return H'H and H'Y for H = activate(X), with its column of ones, and never hold H whole."""
 
-    def of_block(X: Array, Y: Array) -> tuple[Array, Array]:
-        H = _drop_negligible(np.asarray(activate(X)))
-        H = np.column_stack([H, np.ones(len(X))]) if bias else H
+    def of_block(X: Array, Y: Array) -> tuple[Array, Array, Array]:
+        H, root = _drop_negligible(np.asarray(activate(X))), np.sqrt(row_weights(Y, class_weights))
         if class_weights is not None:
-            root = np.sqrt(row_weights(Y, class_weights))
-            H, Y = root * H, root * Y
-        return H.T @ H, H.T @ Y
+            H = root * H
+        Z = np.hstack([root, root * Y])  # the ones go beside Y, since beside H they would cost a copy of it
+        return H.T @ H, H.T @ Z, root.T @ Z
 
-    return sum_by_rows(of_block, X, Y, K, "readout")
+    HH, HZ, Z_sums = sum_by_rows(of_block, X, Y, K, "readout")
+    if not bias:
+        return [HH, HZ[:, 1:]]
+    HZ = np.vstack([HZ, Z_sums])
+    return [np.block([[HH, HZ[:-1, :1]], [HZ[:, 0]]]), HZ[:, 1:]]
 
 
 def _drop_negligible(H: Array) -> Array:
@@ -138,8 +147,12 @@ def large_principal_axes(X: Array, mean: Array, n: int) -> Array:
     if wide:  # rows of zeros change no direction, and make sure that there are n of them
         centred = np.pad(X - mean, [(0, max(0, n - N)), (0, 0)])
         return np.linalg.svd(centred.T, full_matrices=False)[0][:, :n].copy()
-    blocks = (X[rows] - mean for rows in row_blocks(N, 2 * D))
-    return np.linalg.eigh(sum(A.T @ A for A in blocks))[1][:, ::-1][:, :n].copy()
+
+    def scatter(X: Array, _: Array) -> list[Array]:
+        A = X - mean
+        return [A.T @ A]
+
+    return np.linalg.eigh(*sum_by_rows(scatter, X, X, D))[1][:, ::-1][:, :n].copy()
 
 
 def minimize(

@@ -5,6 +5,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy import linalg
+from scipy.spatial.distance import cdist
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
@@ -66,6 +68,7 @@ def test_kernels(both_ways, shape, seed):
     [
         (RBFNetwork(12, n_components=5, ridge=0.01), "decision_function"),
         (RBFNetwork(6, shape="full", output="normalized", bias=False, ridge=0.01), "decision_function"),
+        (RBFNetwork(12, ridge=0.01, class_weight={0: 5, 1: 1, 2: 0.2}), "decision_function"),
         (RBFNetwork(6, refine=5), "decision_function"),
         (RBFRegressor(12), "predict"),
         (GaussianClassifier(), "decision_function"),
@@ -109,6 +112,40 @@ def test_ill_conditioned_interpolation_is_pinvs(bias, noise):
     W, pinvs = solvers.pinv_times(H[:600], Y), np.linalg.lstsq(H[:600], Y)[0]
     assert np.array_equal(W, pinvs) == (noise > 0)  # a fit that misses its points takes no short cut
     np.testing.assert_allclose(H @ W, H @ pinvs, atol=1e-5)
+
+
+@pytest.mark.parametrize("least", [1, 1e-3, 2e-5, 1e-7, 0])
+def test_a_tall_system_is_solved_as_precisely_as_scipy_does(least):
+    rng = np.random.default_rng(0)
+    U, _, Vt = np.linalg.svd(rng.normal(size=(300, 60)), full_matrices=False)
+    H, Y = U * np.linspace(1, least, 60) @ Vt, rng.normal(size=(300, 2))
+    theirs = linalg.pinv(H) @ Y
+    np.testing.assert_allclose(solvers.pinv_times(H, Y), theirs, rtol=0, atol=1e-8 * abs(theirs).max())
+
+
+@pytest.mark.parametrize(
+    ("change", "reg", "skips"),
+    [
+        (lambda X: X, 0.05, True),
+        (lambda X: -255 * X, 1000, True),
+        (np.asfortranarray, 0.05, True),
+        (lambda X: X, 1e-7, False),  # these two would lose precision
+        (lambda X: X + 1e6 * (np.arange(120) == 5), 0.05, False),
+        (lambda X: X + 1, 0.05, False),
+    ],
+)
+def test_skipping_zeros_gives_scipys_distances(change, reg, skips):
+    rng = np.random.default_rng(0)
+    X = rng.random((2000, 120)) * (rng.random((2000, 120)) < np.linspace(0, 0.3, 120))
+    X[7] = 0
+    X, labels = change(X), np.arange(2000) % 20
+    kernels, found = estimate_kernels(X, labels, "full", reg), []
+    ran = functions_run_by(lambda: found.append(kernels.mahalanobis(X)))
+    assert ("_numerics.pairs.skipping_zeros" in ran) == skips
+    for k in [0, 19]:
+        P = linalg.inv(np.cov(X[labels == k].T, bias=True) + reg * np.eye(120))
+        theirs = cdist(X[:50], [X[labels == k].mean(axis=0)], "mahalanobis", VI=P)[:, 0] ** 2
+        np.testing.assert_allclose(found[0][:50, k], theirs, 1e-9 if skips else 1e-5)
 
 
 @pytest.mark.parametrize("shape", [(60, 9), (9, 60)])
