@@ -3,14 +3,16 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from rbflab._checks import arguments
-from rbflab._numerics.limits import by_rows
+from rbflab._numerics.limits import by_rows, needs_blocks
 from rbflab._types import Array
 
 _SIDE, _GRID, _DIRECTIONS = 28, 7, 8
+_WORK = 4 * _SIDE**2  # about how many numbers are held for each digit, along the way
 _PIXELS = np.arange(_SIDE, dtype=float)
 
 # Multiplying by these takes the difference, or the weighted sum, of each pixel's neighbours along one axis.
@@ -19,22 +21,25 @@ _BLUR = ndimage.correlate1d(np.eye(_SIDE, dtype=np.float32), [1, 2, 1], axis=0)
 
 # Row g holds Gaussian weights round the centre of grid cell g, so POOL @ image @ POOL' is a 7 x 7 summary.
 _POOL = np.exp(-0.5 * ((_PIXELS - (4 * np.arange(_GRID)[:, None] + 1.5)) / 2.0) ** 2)
-_POOL /= _POOL.sum(axis=1, keepdims=True)
+_POOL = (_POOL / _POOL.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def deskew(X: Array) -> Array:
     """Stand each digit of X (N, 784) upright: shear it until the ink's row and column are uncorrelated."""
     images = arguments.images(X)
-    ink = images / images.sum(axis=(1, 2), keepdims=True).clip(min=1e-300)
-    row = _PIXELS - (ink.sum(axis=2) @ _PIXELS)[:, None]  # (N, 28), measured from the centre of mass
-    covariance = np.sum(row * (ink @ _PIXELS), axis=1)
-    slant = covariance / np.sum(row**2 * ink.sum(axis=2), axis=1).clip(min=1e-6)
+    if needs_blocks(images, _WORK):
+        return by_rows(deskew, images.reshape(-1, _SIDE**2), _WORK)
+    ink, moment = images @ np.ones(_SIDE), images @ _PIXELS  # (N, 28): each row's ink, and ink times column
+    total = ink.sum(axis=1, keepdims=True).clip(min=1e-300)
+    row = _PIXELS - (ink / total @ _PIXELS)[:, None]  # measured from the centre of mass
+    covariance = np.sum(row * moment / total, axis=1)
+    slant = covariance / np.sum(row**2 * ink / total, axis=1).clip(min=1e-6)
 
-    # Each output pixel is read from a fractional column, as a blend of its two neighbours.
-    whole, part = np.divmod(slant[:, None] * row, 1)
-    columns = (whole.astype(int)[:, :, None] + np.arange(1, _SIDE + 2)).clip(0, _SIDE + 1)
-    shifted = np.take_along_axis(np.pad(images, [(0, 0), (0, 0), (1, 1)]), columns, axis=2)
-    return (shifted[:, :, :-1] + part[:, :, None] * np.diff(shifted, axis=2)).reshape(len(images), -1)
+    # Each row moves sideways by whole pixels, over blank paper, and then by a part of one.
+    whole, part = np.divmod((slant[:, None] * row).clip(-_SIDE, _SIDE).ravel(), 1)
+    paper = np.pad(images.reshape(-1, _SIDE), [(0, 0), (_SIDE, _SIDE + 1)])
+    moved = sliding_window_view(paper, _SIDE + 1, axis=1)[np.arange(len(paper)), _SIDE + whole.astype(int)]
+    return (moved[:, :-1] + part[:, None] * np.diff(moved)).reshape(len(images), -1)
 
 
 def stroke_directions(X: Array) -> Array:
@@ -48,12 +53,12 @@ def stroke_directions(X: Array) -> Array:
 
     # A gradient is shared between the two directions on either side of it.
     lower = np.floor(angle)
-    planes = np.zeros((_DIRECTIONS, images.size), dtype=np.float32)
-    planes[lower.astype(int) % _DIRECTIONS, edge] = strength * (lower + 1 - angle)
-    planes[(lower.astype(int) + 1) % _DIRECTIONS, edge] = strength * (angle - lower)
-    pooled = planes.reshape(-1, _SIDE**2) @ np.kron(_POOL, _POOL).T.astype(np.float32)
-    by_image = pooled.reshape(_DIRECTIONS, len(images), -1).swapaxes(0, 1)
-    return np.sqrt(by_image, dtype=np.float64).reshape(len(images), -1)
+    planes = np.zeros((_DIRECTIONS, *images.shape), dtype=np.float32)
+    place = lower.astype(int) * images.size + edge  # in the flattened planes, where direction -1 is the last
+    planes.ravel()[place] = strength * (lower + 1 - angle)
+    planes.ravel()[place + images.size] = strength * (angle - lower)
+    pooled = np.tensordot(_POOL @ planes, _POOL.T, axes=1)  # POOL @ plane @ POOL', for each plane
+    return np.sqrt(pooled.swapaxes(0, 1), dtype=np.float64, order="C").reshape(len(images), -1)
 
 
 class StrokeFeatures(TransformerMixin, BaseEstimator):
@@ -64,7 +69,7 @@ class StrokeFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Array) -> Array:
         X = arguments.images(X).reshape(-1, _SIDE**2)
-        return by_rows(lambda X: stroke_directions(deskew(X)), X, 2 * _SIDE**2, "stroke features")
+        return by_rows(lambda X: stroke_directions(deskew(X)), X, _WORK, "stroke features")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

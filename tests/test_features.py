@@ -39,12 +39,18 @@ def test_a_blank_a_dot_and_a_dash_stay_as_they_are(image):
 
 
 def test_deskewing_agrees_with_scipys_shear(digits):
-    for image, ours in zip(digits[:30].reshape(-1, 28, 28), deskew(digits[:30]), strict=True):
+    flat = ((ROW == 14) & (COLUMN < 5)) + 1e-3 * ((ROW == 16) & (COLUMN == 27))  # some rows leave the page
+    X = np.vstack([digits[:30], flat.ravel(), flat[:, ::-1].ravel(), np.eye(28).ravel()])
+    for image, ours in zip(X.reshape(-1, 28, 28), deskew(X), strict=True):
         S = np.cov(ROW.ravel(), COLUMN.ravel(), aweights=image.ravel())
         slant, middle = S[0, 1] / S[0, 0], ndimage.center_of_mass(image)[0]
         shear = [[1, 0, 0], [slant, 1, -slant * middle]]
         theirs = ndimage.affine_transform(image, shear, order=1, mode="grid-constant")
         np.testing.assert_allclose(ours, theirs.ravel(), atol=1e-4)
+
+
+def test_many_digits_are_deskewed_as_a_few_are(digits):
+    np.testing.assert_allclose(deskew(np.tile(digits, (4, 1))), np.tile(deskew(digits), (4, 1)), atol=1e-12)
 
 
 def test_a_bar_has_one_edge_on_each_side():

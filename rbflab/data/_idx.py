@@ -63,8 +63,8 @@ def load_idx(
     """
     folder = Path(folder).expanduser()
     prefix = _prefix(folder) if prefix is None else prefix.rstrip("-") + "-"
-    X, y = _read_part(folder, prefix, ["train"])
-    X_test, y_test = _read_part(folder, prefix, ["t10k", "test"])
+    X, y = _read_part(folder, prefix, ["train"], is_wanted=n_train != 0 or bool(n_val))
+    X_test, y_test = _read_part(folder, prefix, ["t10k", "test"], is_wanted=n_test != 0)
     if X.shape[1:] != X_test.shape[1:]:
         raise ValueError(
             f"In {folder}, train-images holds images of shape {X.shape[1:]} but the test images "
@@ -109,10 +109,10 @@ def _prefix(folder: Path) -> str:
     return found[0]
 
 
-def _read_part(folder: Path, prefix: str, parts: list[str]) -> tuple[Array, Array]:
+def _read_part(folder: Path, prefix: str, parts: list[str], is_wanted: bool) -> tuple[Array, Array]:
     image_file = _find(folder, [f"{prefix}{part}-images" for part in parts], 3)
     label_file = _find(folder, [f"{prefix}{part}-labels" for part in parts], 1)
-    images, labels = _read(image_file, 3), _read(label_file, 1)
+    images, labels = _read(image_file, 3, is_wanted), _read(label_file, 1, is_wanted)
     if len(images) != len(labels):
         raise ValueError(
             f"{image_file} holds {len(images):,} images but {label_file.name} holds {len(labels):,} labels. "
@@ -131,8 +131,8 @@ def _find(folder: Path, stems: list[str], ndim: int) -> Path:
     )
 
 
-def _read(path: Path, ndim: int) -> Array:
-    """Return the bytes in an IDX file as an array with ndim axes."""
+def _read(path: Path, ndim: int, is_wanted: bool) -> Array:
+    """Return the bytes in an IDX file as an array with ndim axes. If they are not wanted, it holds zeros."""
     remedy = "Download it again."
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
@@ -148,6 +148,8 @@ def _read(path: Path, ndim: int) -> Array:
                     f"The header of {path} promises {size:,} values; a file may hold 1 to {MAX_VALUES:,}. "
                     "If the data set is not that size, download the file again."
                 )
+            if not is_wanted:
+                return np.broadcast_to(np.uint8(0), shape)
             data = bytearray()  # grown piece by piece, so that a false header allocates nothing
             while len(data) <= size and (piece := file.read(2**20)):
                 data += piece

@@ -100,6 +100,14 @@ def test_a_damaged_file_is_named_and_allocates_little(tmp_path, cause):
         tracemalloc.stop()
 
 
+def test_images_are_unpacked_only_if_some_are_asked_for(tmp_path):
+    (write(tmp_path) / "train-images-idx3-ubyte.gz").write_bytes(gzip.compress(idx((3, 1, 2), [1])))
+    images = load_idx(tmp_path, n_train=0, random_state=0)
+    assert images.X_train.shape == (0, 2) and images.X_test.tolist() == [[0, 1]]
+    with pytest.raises(ValueError, match="holds only 1"):
+        load_idx(tmp_path, n_train=0, n_val=1)
+
+
 def test_a_missing_file_is_named(tmp_path):
     (write(tmp_path) / "t10k-labels-idx1-ubyte.gz").unlink()
     with pytest.raises(FileNotFoundError, match="t10k-labels"):
