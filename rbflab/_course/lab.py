@@ -63,6 +63,9 @@ def launch(folder: Path, options: list[str], hub: bool = False) -> None:
     # labextensions/ makes Run All work after the kernel has been shut down.
     _search_first("JUPYTER_PATH", Path(__file__).parent)
 
+    # After a product, OpenBLAS's threads spin on cores that we and the browser need. Stop at 2^18 cycles.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+
     if hub:
         if find_spec("jupyterhub") is None or "JUPYTERHUB_SERVICE_URL" not in os.environ:
             raise ValueError("--hub is for a JupyterHub installed beside the course to run. Leave it out.")
