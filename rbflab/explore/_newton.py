@@ -15,14 +15,14 @@ def newton_logistic(H: Array, Y: Array, bias: bool = True) -> tuple[Array, Array
     """Minimise the cross-entropy of softmax(H W + w0), with no ridge. The columns' sizes do not matter."""
     peaks = H.max(axis=0)
     A = np.column_stack([H / peaks, np.ones(len(H))]) if bias else H / peaks
-    W = np.zeros((A.shape[1], Y.shape[1]))
+    W, AA = np.zeros((A.shape[1], Y.shape[1])), _products(A * (A > _FAINT))
 
     def loss(W: Array) -> float:
         return -np.sum(Y * special.log_softmax(A @ W, axis=1))
 
     E = loss(W)
     for _ in range(_MAX_STEPS):
-        before, step = E, _newton_step(A, Y, W)
+        before, step = E, _newton_step(A, AA, Y, W)
         for halvings in range(30):
             trial = W - step / 2**halvings
             if (tried := loss(trial)) < before:
@@ -33,14 +33,27 @@ def newton_logistic(H: Array, Y: Array, bias: bool = True) -> tuple[Array, Array
     return W[: len(peaks)] / peaks[:, None], W[-1] if bias else np.zeros(Y.shape[1])
 
 
-def _newton_step(A: Array, Y: Array, W: Array) -> Array:
+def _newton_step(A: Array, AA: Array, Y: Array, W: Array) -> Array:
     """Return inv(Hessian) gradient. Block (j, l) of the Hessian is A' diag(p_j ([j = l] - p_l)) A."""
     P = special.softmax(A @ W, axis=1)
     gradient = (P - Y).T @ A
-    A, P = A * (A > _FAINT), P * (P > _FAINT)
-    weighted = (P[:, :, None] * A[:, None, :]).reshape(len(A), -1)
-    same_class = linalg.block_diag(*np.split(weighted.T @ A, len(gradient)))
-    hessian = same_class - weighted.T @ weighted
+    (C, K), P = gradient.shape, P * (P > _FAINT)
+    sums = (np.hstack([P, _products(P)]).T @ AA)[:, _places(K)]
+    same_class = linalg.block_diag(*sums[:C])
+    hessian = same_class - sums[C:][_places(C)].swapaxes(1, 2).reshape(C * K, C * K)
     scale = np.sqrt(same_class.diagonal()) + _FAINT
     balanced = hessian / np.outer(scale, scale) + _DAMPING * np.eye(len(scale))
     return (np.linalg.solve(balanced, gradient.ravel() / scale) / scale).reshape(gradient.shape).T
+
+
+def _products(A: Array) -> Array:
+    """The product of each pair of columns. The Hessian is symmetric, so one order is enough."""
+    i, j = np.triu_indices(A.shape[1])
+    return A[:, i] * A[:, j]
+
+
+def _places(n: int) -> Array:
+    """Where _products puts the product of columns i and j, (n, n)."""
+    places, (i, j) = np.empty((n, n), dtype=int), np.triu_indices(n)
+    places[i, j] = places[j, i] = np.arange(len(i))
+    return places

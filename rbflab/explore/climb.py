@@ -18,6 +18,7 @@ from rbflab import (
     least_squares,
     principal_axes,
 )
+from rbflab._numerics.cores import shared_map
 from rbflab._numerics.limits import by_rows
 from rbflab._types import Array
 from rbflab.explore._mechanism.controls import choice, slider
@@ -122,14 +123,22 @@ def show_combinations(pairs: dict[str, tuple[Array, Array]]) -> Picture:
 
 
 def svm_answers(X: Array, y: Array, X_new: Array) -> Array:
-    """Return SVC(C=10).fit(X, y).predict(X_new) for three or more classes, sooner. Each pair has a vote."""
-    svm = SVC(C=10, gamma=1 / (X.shape[1] * X.var())).fit(X, y)  # the default gamma
-    classes, a = np.arange(len(svm.classes_)), svm.dual_coef_
-    own, pairs = np.repeat(classes, svm.n_support_), np.array(list(combinations(classes, 2)))
-    W = np.column_stack([(own == i) * a[j - 1] + (own == j) * a[i] for i, j in pairs])
-    f = by_rows(lambda x: rbf_kernel(x, svm.support_vectors_, svm.gamma) @ W, X_new, len(W)) + svm.intercept_
-    votes = np.sum(np.where(f > 0, *pairs.T)[:, :, None] == classes, axis=1)
-    return svm.classes_[votes.argmax(axis=1)]
+    """Return SVC(C=10).fit(X, y).predict(X_new), sooner. Each pair of classes has an SVM, with one vote."""
+    classes, gamma = np.unique(y), 1 / (X.shape[1] * X.var())  # the default gamma
+    pairs = np.array(list(combinations(classes, 2)))
+    W, w0 = np.zeros((len(X), len(pairs))), np.zeros(len(pairs))
+
+    def fit(j: int) -> None:
+        rows = np.flatnonzero(np.isin(y, pairs[j]))
+        svm = SVC(C=10, gamma=gamma).fit(X[rows], y[rows])
+        W[rows[svm.support_], j], w0[j] = svm.dual_coef_[0], svm.intercept_[0]
+
+    with shared_map() as each:
+        list(each(fit, range(len(pairs))))
+    centers, W = X[W.any(axis=1)], W[W.any(axis=1)]
+    f = by_rows(lambda x: rbf_kernel(x, centers, gamma) @ W, X_new, len(W)) + w0
+    votes = np.sum(np.where(f < 0, *pairs.T)[:, :, None] == classes, axis=1)
+    return classes[votes.argmax(axis=1)]
 
 
 def workbench(X: Array, y: Array, X_val: Array, y_val: Array, random_state: int | None = 0) -> Explorer:

@@ -9,9 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from scipy import ndimage
 from scipy.stats import binomtest
-from sklearn.metrics import pairwise_distances_argmin
 
-from rbflab import GaussianClassifier, RBFNetwork, deskew, stroke_directions
+from rbflab import GaussianClassifier, RBFNetwork, StrokeFeatures, deskew
 from rbflab._numerics.limits import by_rows
 from rbflab._types import Array
 from rbflab.explore._mechanism.controls import slider
@@ -60,6 +59,7 @@ PAD_QUESTION = Question(
     setting={"drawing": _FACE},
 )
 
+_features = StrokeFeatures().transform
 _SHOWN = 6  # kernels per model, below the pad
 _SAMPLE = [  # a 3
     [(30, 25), (37, 19), (47, 16), (57, 17), (64, 23), (65, 31), (60, 39), (52, 45), (43, 48), (54, 49)]
@@ -226,10 +226,12 @@ def pad_explorer(
 ) -> Explorer:
     """Classify a drawing. Two models were fitted to digits X, and the third to their stroke features F."""
     pixels, strokes = on_pixels.layer_, on_strokes.layer_
-    portraits = {
-        "Gaussian": gaussian.layer_.kernels_.centers,
-        "Pixels": pixels.mean_ + pixels.kernels_.centers @ np.asarray(pixels.projection_).T,
-        "Strokes": X[pairwise_distances_argmin(strokes.kernels_.centers, by_rows(strokes.project, F, 1))],
+    Z = by_rows(strokes.project, F, 1)
+    norms = np.sum(Z**2, axis=1)
+    portraits: dict[str, Callable[[Array], Array]] = {  # from some kernels' positions to their pictures
+        "Gaussian": lambda top: gaussian.layer_.kernels_.centers[top],
+        "Pixels": lambda top: pixels.mean_ + pixels.kernels_.centers[top] @ np.asarray(pixels.projection_).T,
+        "Strokes": lambda top: X[np.argmin(norms - 2 * strokes.kernels_.centers[top] @ Z.T, axis=1)],
     }
 
     def compute(drawing: Drawing) -> dict[str, Any]:
@@ -242,7 +244,7 @@ def pad_explorer(
         result: dict[str, Any] = {"image": image}
         for name, (answer,), (h,) in zip(portraits, answers, activations, strict=True):
             top = np.argsort(-h)[:_SHOWN]
-            result[name] = {"answer": answer, "h": h[top], "kernels": portraits[name][top]}
+            result[name] = {"answer": answer, "h": h[top], "kernels": portraits[name](top)}
         return result
 
     def headline(r: dict[str, Any]) -> str:
@@ -290,10 +292,6 @@ def _pad_picture(models: list[str]) -> tuple[Figure, Callable[[dict[str, Any]], 
         write(ax, cells)
 
     return fig, draw
-
-
-def _features(X: Array) -> Array:
-    return stroke_directions(deskew(X))
 
 
 def _framed(ax: Axes, image: Array, left: float, top: float, size: float) -> None:

@@ -49,6 +49,15 @@ def said(explorer):
     return html.unescape(re.sub("<[^>]*>", "", explorer._status.value))
 
 
+def test_a_stored_picture_is_close_to_matplotlibs_own_and_leaves_the_figure_alone():
+    (fig, ax), file = figure(), io.BytesIO()
+    ax.imshow(np.random.default_rng(0).random((9, 9)), interpolation="bilinear")
+    fig.set_layout_engine("none")
+    fig.savefig(file, format="png", dpi=200)
+    ours, theirs = [np.int16(Image.open(f).convert("RGB")) for f in (io.BytesIO(show(fig, "").png), file)]
+    assert abs(ours - theirs).max() < 16 and (ours[0, 0] == 255).all() and fig.dpi == 100
+
+
 def test_the_result_picture_and_caption_follow_the_control():
     explorer = build(compute=lambda x: x + 1)
     assert move(explorer, 50) != move(explorer, 200)

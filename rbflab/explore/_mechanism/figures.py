@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from PIL import Image
@@ -41,7 +41,15 @@ class Picture:
     @classmethod
     def of(cls, dots: Image.Image, description: str) -> "Picture":
         """With 256 colours, the file is about as small as a blurred one in full colour."""
-        few = dots.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        colors = np.asarray(dots.convert("RGBA")).view(np.uint32).ravel()
+        starts = np.flatnonzero(
+            np.r_[True, colors[1:] != colors[:-1]]
+        )  # a run of one colour is looked up once
+        runs = Image.frombytes("RGBA", (len(starts), 1), colors[starts].tobytes()).convert("RGB")
+        runs = runs.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        lengths = np.diff(starts, append=len(colors))
+        few = Image.frombytes("P", dots.size, np.asarray(runs).repeat(lengths).tobytes())
+        few.putpalette(runs.getpalette() or [])
         return cls(to_png(few, compress_level=7), description)
 
     def __repr__(self) -> str:
@@ -55,9 +63,18 @@ class Picture:
 
 def show(fig: Figure, description: str) -> Picture:
     """End a cell with this to display fig. The description is for readers who cannot see it."""
-    file = io.BytesIO()
-    fig.savefig(file, format="tiff", dpi=SHARP * fig.dpi)  # a format that takes no time to write
-    return Picture.of(Image.open(file).convert("RGB"), description)
+    dpi = fig.dpi
+    fig.dpi = SHARP * dpi
+    try:
+        renderer = RendererAgg(round(fig.bbox.width), round(fig.bbox.height), fig.dpi)
+        fig.draw(renderer)  # savefig would draw it twice
+    finally:
+        fig.dpi = dpi
+    return Picture.of(dots_of(renderer), description)
+
+
+def dots_of(renderer: RendererAgg) -> Image.Image:
+    return Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
 
 
 def to_png(dots: Image.Image, compress_level: int) -> bytes:

@@ -11,7 +11,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from PIL import Image
 
-from rbflab.explore._mechanism.figures import INK
+from rbflab.explore._mechanism.figures import INK, dots_of
 from rbflab.explore._mechanism.style import PALETTE
 
 HEADLINE_HEIGHT = 44  # pixels
@@ -63,7 +63,7 @@ class Painter:
                 else:  # draw has changed the background itself
                     renderer.clear()
                     self._fig.draw(renderer)
-            picture = _dots(renderer)
+            picture = dots_of(renderer)
             if self._headline:
                 yield
                 picture = self._with_headline(picture, self._headline(result), scale)
@@ -137,8 +137,3 @@ class Painter:
 def _labels(ax: Axes) -> list[Text]:
     """The texts that an axes owns, its titles among them, and the labels of its two axes."""
     return [*(a for a in ax.get_children() if isinstance(a, Text)), ax.xaxis.label, ax.yaxis.label]
-
-
-def _dots(renderer: RendererAgg) -> Image.Image:
-    size = int(renderer.width), int(renderer.height)
-    return Image.frombuffer("RGBA", size, renderer.buffer_rgba()).convert("RGB")
