@@ -12,7 +12,7 @@ from rbflab._numerics.limits import by_rows, needs_blocks
 from rbflab._types import Array
 
 _SIDE, _GRID, _DIRECTIONS = 28, 7, 8
-_WORK = 4 * _SIDE**2  # about how many numbers are held for each digit, along the way
+_WORK = 2 * _SIDE**2  # about how many numbers are held for each digit, along the way
 _PIXELS = np.arange(_SIDE, dtype=float)
 
 # Multiplying by these takes the difference, or the weighted sum, of each pixel's neighbours along one axis.

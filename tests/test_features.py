@@ -50,7 +50,7 @@ def test_deskewing_agrees_with_scipys_shear(digits):
 
 
 def test_many_digits_are_deskewed_as_a_few_are(digits):
-    np.testing.assert_allclose(deskew(np.tile(digits, (4, 1))), np.tile(deskew(digits), (4, 1)), atol=1e-12)
+    np.testing.assert_allclose(deskew(np.tile(digits, (7, 1))), np.tile(deskew(digits), (7, 1)), atol=1e-12)
 
 
 def test_a_bar_has_one_edge_on_each_side():

@@ -3,18 +3,19 @@
 import numpy as np
 from scipy.linalg import lapack
 
+from rbflab._numerics import lloyd
 from rbflab._numerics.cores import one_blas_thread
-from rbflab._numerics.limits import is_slow, progress
+from rbflab._numerics.limits import is_slow, progress, sum_by_rows
 from rbflab._numerics.precisions import Factor, Precisions
 from rbflab._types import Array
 
-_Inverse = tuple[float, Array, Factor | None]  # log det Sigma, p and the factor
+_Inverse = tuple[float, Array, Factor]  # log det Sigma, p and the factor
 
 
 def invert(Sigmas: list[Array], shape: str) -> tuple[Array, Precisions]:
     """Return each log det Sigma_k, and the inverses."""
     if shape != "full":
-        return _gather([_invert_variances(Sigma.diagonal()) for Sigma in Sigmas])
+        return _invert_variances(np.array([Sigma.diagonal() for Sigma in Sigmas]))
     D, roots = len(Sigmas[0]), [_inverse_root(Sigma.copy(), 0) for Sigma in Sigmas]
     return _gather([(log_det, np.zeros(D), Factor(np.arange(D), F, +1)) for F, log_det in roots])
 
@@ -29,6 +30,8 @@ def are_hard(X: Array, labels: Array, shape: str, reg: float) -> bool:
 
 def estimate(X: Array, labels: Array, shape: str, reg: float) -> tuple[Array, Array, Precisions]:
     """estimate_kernels' centres, log-determinants and inverses, from only the columns that vary."""
+    if shape != "full":
+        return _estimate_axes(X, labels, shape, reg)
     names, sizes = np.unique(labels, return_counts=True)
     centers, inverses = np.empty((len(names), X.shape[1])), []
     room = np.empty((sizes.max(), X.shape[1]))  # reused, since fresh memory is slow
@@ -39,9 +42,7 @@ def estimate(X: Array, labels: Array, shape: str, reg: float) -> tuple[Array, Ar
         centers[k] = points[0]  # exact in a constant column
         centers[k, varies] = A.mean(axis=0)
         A -= centers[k, varies]
-        inverses.append(
-            _invert_full(A, varies, reg) if shape == "full" else _invert_axes(A, varies, reg, shape)
-        )
+        inverses.append(_invert_full(A, varies, reg))
     return centers, *_gather(inverses)
 
 
@@ -65,28 +66,37 @@ def mean(points: Array) -> Array:
 
 def _gather(inverses: list[_Inverse]) -> tuple[Array, Precisions]:
     log_dets, p, factors = zip(*inverses, strict=True)
-    return np.array(log_dets), Precisions(np.array(p), [factor for factor in factors if factor])
+    return np.array(log_dets), Precisions(np.array(p), list(factors))
 
 
-# Below, A holds a group's centred points, in only the columns where varies (D,) is true.
+def _estimate_axes(X: Array, labels: Array, shape: str, reg: float) -> tuple[Array, Array, Precisions]:
+    """Spherical or diagonal kernels, all at once."""
+    _, first, labels, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
 
+    def means(origins: Array, power: int) -> Array:
+        def sums(x: Array, group: Array) -> list[Array]:
+            return [lloyd.sums((x - origins[group]) ** power, group, len(sizes))]
 
-def _invert_axes(A: Array, varies: Array, reg: float, shape: str) -> _Inverse:
-    variances = np.zeros(len(varies))
-    variances[varies] = np.mean(A**2, axis=0)
+        return sum_by_rows(sums, X, labels, X.shape[1])[0] / sizes[:, None]
+
+    centers = X[first] + means(X[first], 1)  # exact in a constant column
+    variances = means(centers, 2)
     if shape == "spherical":
-        variances[:] = variances.mean()
-    return _invert_variances(variances + reg)
+        variances[:] = variances.mean(axis=1, keepdims=True)
+    return centers, *_invert_variances(variances + reg)
 
 
-def _invert_variances(variances: Array) -> _Inverse:
+def _invert_variances(variances: Array) -> tuple[Array, Precisions]:
     if np.any(variances == 0):
         raise _singular()
-    return np.sum(np.log(variances)), 1 / variances, None
+    return np.sum(np.log(variances), axis=1), Precisions(1 / variances, [])
 
 
 def _invert_full(A: Array, varies: Array, reg: float) -> _Inverse:
-    """Invert Sigma = A'A / n + reg * I. Columns that never vary need only p = 1 / reg."""
+    """Invert Sigma = A'A / n + reg * I. A holds the centred points, in the columns where varies is true.
+
+    The other columns need only p = 1 / reg.
+    """
     n, D, columns = len(A), len(varies), np.flatnonzero(varies)
     if reg == 0 and (len(columns) < D or n <= D):
         raise _singular()

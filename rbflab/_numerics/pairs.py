@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from rbflab._numerics.cores import shared_map
-from rbflab._numerics.limits import row_blocks, row_parts
+from rbflab._numerics.limits import row_blocks
 from rbflab._types import Array
 
 
@@ -20,7 +20,7 @@ def weigher(columns: Array) -> Callable[[Array], Array]:
 def every_pair(X: Array, C: Array, Pc: Array, weights: Array) -> Array:
     """Return M (N, K), for the centres C (K, D), each P times its centre, and the weights (K, pairs)."""
     M, runs = _other_terms(X, C, Pc), _runs(X.shape[1])
-    for rows in row_parts(len(X), weights.shape[1]):
+    for rows in row_blocks(len(X), 2 * weights.shape[1]):
         x = np.ascontiguousarray(X[rows].T)
         products = np.empty((weights.shape[1], x.shape[1]))
         for i, run in enumerate(runs):

@@ -56,7 +56,12 @@ class Precisions:
         many_and_small = self.factors and min(K, 100) >= D and K * D**2 <= 2 * limits.BLOCK_FLOATS
         origin = centers.mean(axis=0)  # multiplying the square out loses precision far from the origin
         distances = (self._multiplied_out if many_and_small else self._from_factors)(centers - origin)
-        return limits.by_rows(lambda X: distances(X - origin).clip(min=0), X, K)
+
+        def of_rows(X: Array) -> Array:
+            M = distances(X - origin)
+            return M.clip(min=0, out=M)
+
+        return limits.by_rows(of_rows, X, K)
 
     def _can_skip_zeros(self, X: Array, C: Array) -> bool:
         """Whether that is quicker, fits in memory, and is precise although the origin has to stay at 0."""

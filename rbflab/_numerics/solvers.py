@@ -12,7 +12,7 @@ from scipy.linalg import blas, lapack
 from rbflab._checks import arguments
 from rbflab._checks.memory import require_memory
 from rbflab._numerics.cores import one_blas_thread
-from rbflab._numerics.limits import is_slow, progress, sum_by_rows
+from rbflab._numerics.limits import is_slow, progress, row_blocks, sum_by_rows
 from rbflab._types import Array
 
 
@@ -147,12 +147,8 @@ def large_principal_axes(X: Array, mean: Array, n: int) -> Array:
     if wide:  # rows of zeros change no direction, and make sure that there are n of them
         centred = np.pad(X - mean, [(0, max(0, n - N)), (0, 0)])
         return np.linalg.svd(centred.T, full_matrices=False)[0][:, :n].copy()
-
-    def scatter(X: Array, _: Array) -> list[Array]:
-        A = X - mean
-        return [A.T @ A]
-
-    return np.linalg.eigh(*sum_by_rows(scatter, X, X, D))[1][:, ::-1][:, :n].copy()
+    blocks = (X[rows] - mean for rows in row_blocks(N, 2 * D))
+    return np.linalg.eigh(sum(A.T @ A for A in blocks))[1][:, ::-1][:, :n].copy()
 
 
 def minimize(
