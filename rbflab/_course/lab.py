@@ -12,6 +12,10 @@ from rbflab._course.outline import read_outline
 
 DEFAULT_FOLDER = "~/rbflab-lessons"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+KERNEL_DEFAULTS = {
+    "OPENBLAS_THREAD_TIMEOUT": "18",  # idle threads sleep after 2^18 cycles, and leave the cores free
+    "MALLOC_ARENA_MAX": "1",  # on Linux, each thread would keep tens of megabytes of its own
+}
 
 
 def prepare(folder: Path | None) -> Path:
@@ -63,8 +67,8 @@ def launch(folder: Path, options: list[str], hub: bool = False) -> None:
     # labextensions/ makes Run All work after the kernel has been shut down.
     _search_first("JUPYTER_PATH", Path(__file__).parent)
 
-    # After a product, OpenBLAS's threads spin on cores that we and the browser need. Stop at 2^18 cycles.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    for name, value in KERNEL_DEFAULTS.items():
+        os.environ.setdefault(name, value)
 
     if hub:
         if find_spec("jupyterhub") is None or "JUPYTERHUB_SERVICE_URL" not in os.environ:

@@ -48,8 +48,7 @@ def _newton_step(A: Array, AA: Array, Y: Array, W: Array) -> Array:
 
 def _products(A: Array) -> Array:
     """The product of each pair of columns. The Hessian is symmetric, so one order is enough."""
-    i, j = np.triu_indices(A.shape[1])
-    return A[:, i] * A[:, j]
+    return np.hstack([A[:, [i]] * A[:, i:] for i in range(A.shape[1])])
 
 
 def _places(n: int) -> Array:

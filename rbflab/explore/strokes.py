@@ -215,7 +215,7 @@ def show_missed(X: Array, y: Array, predicted: Array) -> Picture:
         draw_digits(ax, X[shown], columns, gap=12)
     for place, i in enumerate(shown):
         left, top = place % columns, pitch * (place // columns)
-        ax.text(left + 0.5, top + 0.97, f"{y[i]}→{predicted[i]}", ha="center", va="top")
+        ax.text(left + 0.5, top + 0.97, f"{y[i]}→{predicted[i]}", ha="center", va="top", in_layout=False)
     return show(
         fig, "The test digits that the network missed. Many are broken, or halfway between two digits."
     )
@@ -227,7 +227,7 @@ def pad_explorer(
     """Classify a drawing. Two models were fitted to digits X, and the third to their stroke features F."""
     pixels, strokes = on_pixels.layer_, on_strokes.layer_
     Z = by_rows(strokes.project, F, 1)
-    norms = np.sum(Z**2, axis=1)
+    norms = np.einsum("nd,nd->n", Z, Z)
     portraits: dict[str, Callable[[Array], Array]] = {  # from some kernels' positions to their pictures
         "Gaussian": lambda top: gaussian.layer_.kernels_.centers[top],
         "Pixels": lambda top: pixels.mean_ + pixels.kernels_.centers[top] @ np.asarray(pixels.projection_).T,

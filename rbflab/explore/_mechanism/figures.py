@@ -63,14 +63,13 @@ class Picture:
 
 def show(fig: Figure, description: str) -> Picture:
     """End a cell with this to display fig. The description is for readers who cannot see it."""
-    dpi = fig.dpi
-    fig.dpi = SHARP * dpi
+    canvas, dpi, sharp = fig.canvas, fig.dpi, FigureCanvasAgg(fig)
     try:
-        renderer = RendererAgg(round(fig.bbox.width), round(fig.bbox.height), fig.dpi)
-        fig.draw(renderer)  # savefig would draw it twice
+        fig.dpi = SHARP * dpi
+        sharp.draw()  # savefig would draw it twice
     finally:
-        fig.dpi = dpi
-    return Picture.of(dots_of(renderer), description)
+        fig.dpi, fig.canvas = dpi, canvas
+    return Picture.of(dots_of(sharp.renderer), description)
 
 
 def dots_of(renderer: RendererAgg) -> Image.Image:
