@@ -2,6 +2,7 @@ import errno
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import ProxyHandler, Request, build_opener
 
 import nbformat
@@ -84,6 +85,16 @@ def test_an_update_that_cannot_be_written_says_so_cleans_up_and_opens_the_work(
 def test_a_file_is_not_a_folder(checkout):
     with pytest.raises(OSError, match="Name a folder"):
         lab.prepare(checkout / "notebooks/x.csv")
+
+
+def test_a_users_own_settings_for_the_kernel_win(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.environ", {"MALLOC_ARENA_MAX": "8"})
+    monkeypatch.setattr("sys.argv", ["rbflab"])
+    seen = {}
+    labapp = SimpleNamespace(main=lambda: seen.update(lab.os.environ))
+    monkeypatch.setitem(lab.sys.modules, "jupyterlab.labapp", labapp)
+    lab.launch(tmp_path, [])
+    assert (seen["MALLOC_ARENA_MAX"], seen["OPENBLAS_THREAD_TIMEOUT"]) == ("8", "18")
 
 
 @pytest.fixture
