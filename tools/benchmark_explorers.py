@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from math import inf
 from statistics import median
 
 import nbformat
@@ -65,8 +66,8 @@ DESCRIBE = """[
 def table(numbers: Sequence[str] = ()) -> str:
     """Measure the lessons with these numbers, or all of them, and return Markdown."""
     rows = [
-        "| Lesson | Controls | Visited value (ms) | New value (ms) | Slowest new value (ms) |",
-        "|---|" + "---:|" * 4,
+        "| Lesson | Controls | Visited (ms) | New (ms) | Slowest new (ms) | Slowest visited (ms) |",
+        "|---|" + "---:|" * 5,
     ]
     notes = []
     with jupyterlab() as lab:
@@ -130,7 +131,7 @@ def _walk(notebook: Notebook, output: Locator, control: Locator, start: int, cou
 def _times(walks: list[Walk]) -> str:
     new, visited = (sum(times, []) for times in zip(*walks, strict=True))
     usual = median(visited)
-    figures = [(usual, 1), (median(new), TYPICAL), (max(new), SLOWEST)]
+    figures = [(usual, 1), (median(new), TYPICAL), (max(new), SLOWEST), (max(visited), inf)]
     return " | ".join(f"{ms:.0f}" if ms <= target * usual else f"**{ms:.0f}**" for ms, target in figures)
 
 
