@@ -42,9 +42,8 @@ class Picture:
     def of(cls, dots: Image.Image, description: str) -> "Picture":
         """With 256 colours, the file is about as small as a blurred one in full colour."""
         colors = np.asarray(dots.convert("RGBA")).view(np.uint32).ravel()
-        starts = np.flatnonzero(
-            np.r_[True, colors[1:] != colors[:-1]]
-        )  # a run of one colour is looked up once
+        # A run of one colour is looked up only once.
+        starts = np.flatnonzero(np.r_[True, colors[1:] != colors[:-1]])
         runs = Image.frombytes("RGBA", (len(starts), 1), colors[starts].tobytes()).convert("RGB")
         runs = runs.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
         lengths = np.diff(starts, append=len(colors))
