@@ -1,6 +1,6 @@
 """Measure the project and rewrite the tables in docs/results.md: python tools/benchmark.py [SECTION ...]
 
-All the sections take about 40 minutes. They need an idle Linux machine, with what the slow tests need.
+All the sections take about 30 minutes. They need an idle Linux machine, with what the slow tests need.
 """
 
 import re
