@@ -15,8 +15,6 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNEL_DEFAULTS = {
     "OPENBLAS_THREAD_TIMEOUT": "18",  # idle threads sleep after 2^18 cycles, and leave the cores free
     "MALLOC_ARENA_MAX": "1",  # on Linux, each thread would keep tens of megabytes of its own
-    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),  # the memory of an array under 32 MiB is used again,
-    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),  # and up to 128 MiB waits for that, since new memory is slow
 }
 
 
